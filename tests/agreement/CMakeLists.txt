@@ -1,4 +1,4 @@
-add_library(synclab_agreement STATIC forms.cpp kernels.cpp records.cpp values.cpp)
+add_library(synclab_agreement STATIC forms.cpp kernels.cpp matrix_forms.cpp records.cpp values.cpp)
 target_include_directories(synclab_agreement PUBLIC ..)
 target_link_libraries(synclab_agreement PUBLIC synclab_host PRIVATE synclab_optimized)
 

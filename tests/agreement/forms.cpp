@@ -4,6 +4,8 @@
 #include <iterator>
 #include <sstream>
 
+#include "agreement/matrix_forms.hpp"
+
 namespace synclab::agreement {
 namespace {
 
@@ -310,6 +312,7 @@ void Forms::add(const std::string& pattern, const std::string& results, const st
   if (!form.text.ends_with(';')) {
     form.text += std::string(" r, a, b, c, d").substr(0, 2 + 3 * form.sources.size()) + ";";
   }
+  form.name = form.text;
   list_.push_back(std::move(form));
 }
 
@@ -322,7 +325,9 @@ std::vector<Form> all_forms() {
   add_conversions(forms);
   add_memory(forms);
   add_collectives(forms);
-  return forms.list();
+  std::vector<Form> all = forms.list();
+  std::ranges::copy(matrix_forms(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace synclab::agreement

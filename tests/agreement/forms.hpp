@@ -22,6 +22,7 @@ struct Form {
   std::vector<std::string> results;  // the domains of r and s, as in values.hpp
   std::vector<std::string> sources;  // those of a, b, c and d
   Tolerance tolerance;
+  std::string name = text;
 
   [[nodiscard]] bool is_approximate() const { return tolerance.ulps > 0; }
   [[nodiscard]] unsigned cases() const { return is_approximate() ? 256 : 1024; }

@@ -77,7 +77,7 @@ void keep(const std::string& results_path, const std::string& record_path,
     Words results(std::size_t{form.cases()} * results_per_case);
     file.read(reinterpret_cast<char*>(results.data()),
               static_cast<std::streamsize>(8 * results.size()));
-    if (!file) throw std::runtime_error(results_path + " has no results for " + form.text);
+    if (!file) throw std::runtime_error(results_path + " has no results for " + form.name);
     text += record_line(form, results) + "\n";
   }
   open_for_writing(record_path) << text << std::flush;

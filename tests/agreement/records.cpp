@@ -13,7 +13,7 @@ namespace synclab::agreement {
 namespace {
 
 // One text can be tried on registers of several widths.
-std::string key_of(const Form& form) { return form.text + " -> " + form.results.at(0); }
+std::string key_of(const Form& form) { return form.name + " -> " + form.results.at(0); }
 
 std::string digest_of(const Words& results) {
   std::uint64_t digest = 0;

@@ -42,7 +42,7 @@ Words run_form(VirtualDevice& device, const Form& form, const std::string& name)
     device.submit({launch});
     device.wait_for_all({});
   } catch (const Stop& stop) {
-    FAIL(form.text << ": " << word(stop.finding).message);
+    FAIL(form.name << ": " << word(stop.finding).message);
   }
 
   std::memcpy(results.data(), buffers[1]->bytes, buffers[1]->size);
@@ -69,7 +69,7 @@ TEST_CASE("every instruction gives the results that a GPU gave") {
   for (std::size_t index = 0; index < forms.size(); ++index) {
     const Words results = run_form(device, forms[index], kernel_name(index));
     const std::string disagreement = records.disagreement(forms[index], results);
-    INFO(forms[index].text << ": " << disagreement);
+    INFO(forms[index].name << ": " << disagreement);
     CHECK(disagreement.empty());
   }
   CHECK(device.result().findings.empty());
