@@ -54,6 +54,40 @@ void test_grid(GridBarrierState* state, BarrierAlgorithm algorithm, dim3 grid, d
           "every round ran");
 }
 
+// A mirror that nobody polls only costs every block an addition.
+void test_plan(detail::BarrierPlan plan, BarrierAlgorithm algorithm) {
+  for (const unsigned blocks : {2, 3, 132, 384, 385, 528, 3400, 3401, 4224}) {
+    if (GridBarrier::algorithm_for(blocks) != algorithm) continue;
+    std::vector<unsigned> members(plan.shards());
+    std::vector<unsigned> pollers(plan.mirrors);
+    for (unsigned block = 0; block < blocks; ++block) {
+      ++members.at(plan.shard_of(block));
+      ++pollers.at(plan.mirror_of(block));
+    }
+    const auto is_even = [&](const std::vector<unsigned>& shares) {
+      const auto [least, most] = std::minmax_element(shares.begin(), shares.end());
+      return *least > 0 && *most - *least <= plan.shards();
+    };
+    require(is_even(members) && is_even(pollers),
+            std::to_string(blocks) + " blocks share all the counters evenly");
+  }
+}
+
+__global__ void meet_once(GridBarrierState* state, BarrierAlgorithm algorithm) {
+  GridBarrier(*state, algorithm).sync();
+}
+
+// The plans' counters lie side by side, and a round changes every one.
+void test_counters_in_use() {
+  const auto state = DeviceBuffer<GridBarrierState>::zeroed("state", 1);
+  for (const BarrierAlgorithm algorithm :
+       {BarrierAlgorithm::mirrored, BarrierAlgorithm::sharded, BarrierAlgorithm::relayed})
+    SYNCLAB_CHECK(launch_cooperative(meet_once, {16, 32}, state.data(), algorithm));
+  const std::vector<GridBarrierState> after = state.to_host();
+  for (const GridBarrierState::Counter& counter : after[0].counters)
+    require(counter.value == 1U << 30, "each counter has had one round");
+}
+
 __global__ void count_blocks(unsigned* count) {
   if (blockIdx.x == 0 && threadIdx.x == 0) *count = gridDim.x;
 }
@@ -87,6 +121,10 @@ void test() {
   test_grid(state.data(), Algorithm::sharded, {3, 3, 2}, 32);
   test_grid(state.data(), Algorithm::relayed, 19, 32);
   test_launch_helper();
+  test_plan(detail::mirrored_plan, Algorithm::mirrored);
+  test_plan(detail::sharded_plan, Algorithm::sharded);
+  test_plan(detail::relayed_plan, Algorithm::relayed);
+  test_counters_in_use();
   if (virtual_device::active) return;
 
   for (const int threads : {1024, 256, 128, 64, 32}) {

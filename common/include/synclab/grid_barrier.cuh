@@ -10,13 +10,16 @@
 //   synclab::launch_resident(kernel, {256}, state);   // as many blocks of 256 as fit
 //
 // grid.sync() has one counter, at which every arrival and every poll takes its turn. This barrier
-// spreads both over several. docs/primitives.md has the details.
+// spreads both over several. Its thresholds and pauses were tuned on one GPU, an H100. Every
+// algorithm is right for every grid that it accepts, and a pause orders nothing, so on another GPU
+// they can only cost time. docs/primitives.md has the details.
 #pragma once
 
 #include <cooperative_groups.h>
 
 #include <cstdint>
 
+#include <synclab/detail/pause.cuh>
 #include <synclab/detail/threads.cuh>
 #include <synclab/launch_resident.cuh>
 
@@ -31,6 +34,14 @@ struct BarrierPlan {
   unsigned shard_bits;
   unsigned mirrors;  // a power of two
   unsigned first_counter;
+
+  [[nodiscard]] __host__ __device__ constexpr unsigned shards() const { return 1U << shard_bits; }
+  [[nodiscard]] __host__ __device__ constexpr unsigned shard_of(unsigned block) const {
+    return block & (shards() - 1);
+  }
+  [[nodiscard]] __host__ __device__ constexpr unsigned mirror_of(unsigned block) const {
+    return (block >> shard_bits) & (mirrors - 1);
+  }
 };
 
 // Every shard has a counter in every mirror. A block adds to its shard's counter in all mirrors,
@@ -67,7 +78,7 @@ class GridBarrier {
     if (algorithm == BarrierAlgorithm::automatic) algorithm = algorithm_for(blocks);
     is_relayed_ = algorithm == BarrierAlgorithm::relayed;
     const detail::BarrierPlan plan = plan_of(algorithm);
-    const unsigned shards = 1U << plan.shard_bits;
+    const unsigned shards = plan.shards();
     if (!cooperative_groups::this_grid().is_valid() || blocks < shards ||
         detail::thread_count() % detail::warp_lanes != 0) {
       __trap();
@@ -75,13 +86,13 @@ class GridBarrier {
 
     const unsigned block = detail::block_rank();
     const unsigned thread = detail::thread_rank();
-    const unsigned shard = block & (shards - 1);
-    const unsigned mirror = (block + (block >> plan.shard_bits)) & (plan.mirrors - 1);
+    const unsigned shard = plan.shard_of(block);
+    const unsigned mirror = plan.mirror_of(block);
     const unsigned members = (blocks - shard + shards - 1) >> plan.shard_bits;
     Counter* const first = counters_ + plan.first_counter;
     Counter* const own = first + shard;
-    // About the time that the arrivals take to be counted, on an H100.
-    pause_cycles_ = is_relayed_ ? 0 : 230 + (shards == 1 ? 0 : blocks / 3);
+    // About the time that the arrivals take to be counted.
+    pause_cycles_ = is_relayed_ ? 0 : 210 + (shards == 1 ? 0 : blocks / 3);
     weight_ = share_of_round(block < shards, members);
 
     if (is_relayed_) {
@@ -102,8 +113,7 @@ class GridBarrier {
 
   __device__ void sync() {
     arrive();
-    // A poll that is sent at once finds nothing, and delays the arrivals queued behind it.
-    if (polls_ != nullptr) pause(pause_cycles_);
+    if (polls_ != nullptr) detail::pause(pause_cycles_);
     wait();
   }
 
@@ -122,10 +132,7 @@ class GridBarrier {
 
   // Returns when every block has arrived.
   __device__ void wait() {
-    if (polls_ != nullptr) {
-      while (static_cast<int>(load_acquire(polls_) - goal_) < 0) {
-      }
-    }
+    if (polls_ != nullptr) wait_for_goal();
     __syncthreads();
   }
 
@@ -151,7 +158,7 @@ class GridBarrier {
   // The first warp calls it, a lane for each mirror.
   __device__ void arrive_and_relay() {
     constexpr detail::BarrierPlan plan = detail::relayed_plan;
-    constexpr unsigned shards = 1U << plan.shard_bits;
+    constexpr unsigned shards = plan.shards();
     const unsigned lane = detail::thread_rank();
     const bool is_last = lane == 0 && (add_acq_rel(adds_to_, weight_) + weight_) % round == 0;
     __syncwarp();  // passes what lane 0 acquired to the lanes that release it
@@ -161,12 +168,18 @@ class GridBarrier {
     }
   }
 
-  // __nanosleep is too coarse for this: it wakes on the ticks of a slow timer. The checker goes
-  // without, since its search cannot call itself complete once a thread has read the clock.
-  __device__ static void pause([[maybe_unused]] unsigned cycles) {
-#ifndef SYNCLAB_VIRTUAL
-    const auto start = static_cast<unsigned>(clock());
-    while (static_cast<unsigned>(clock()) - start < cycles) {
+  [[nodiscard]] __device__ bool is_short(unsigned count) const {
+    return static_cast<int>(count - goal_) < 0;
+  }
+
+  // One acquire after the last poll is faster than one with each. PTX 8.6 has a fence for that.
+  __device__ void wait_for_goal() const {
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
+    while (is_short(load_relaxed(polls_))) {
+    }
+    asm volatile("fence.acquire.gpu;" ::: "memory");
+#else
+    while (is_short(load_acquire(polls_))) {
     }
 #endif
   }
