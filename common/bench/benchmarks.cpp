@@ -20,13 +20,15 @@ struct Benchmark {
   bool rdc = false;
 };
 
-constexpr std::array<Benchmark, 7> all_benchmarks{{{"grid-barrier", "barriers.cu"},
+constexpr std::array<Benchmark, 9> all_benchmarks{{{"grid-barrier", "barriers.cu"},
                                                    {"grid-barrier", "launches.cu"},
                                                    {"grid-barrier", "tail_launches.cu", true},
                                                    {"stencil", "stencil.cu"},
                                                    {"scan", "scan.cu"},
                                                    {"task-graph", "task_graph.cu"},
-                                                   {"smith-waterman", "smith_waterman.cu"}}};
+                                                   {"smith-waterman", "smith_waterman.cu"},
+                                                   {"megakernel", "megakernel.cu"},
+                                                   {"split-k", "split_k.cu"}}};
 constexpr ProcessLimits limits{.seconds = 600};
 
 std::vector<Benchmark> choose_benchmarks(const std::vector<std::string>& names) {

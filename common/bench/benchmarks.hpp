@@ -10,7 +10,7 @@
 namespace synclab {
 
 inline constexpr const char* benchmark_names =
-    "grid-barrier, stencil, scan, task-graph or smith-waterman";
+    "grid-barrier, stencil, scan, task-graph, smith-waterman, megakernel or split-k";
 
 // With no names it runs them all. A program that fails adds no figure, and does not keep the others
 // from running.

@@ -19,14 +19,16 @@ foreach(file IN LISTS benchmarks)
   synclab_check_program("${file}" --schedules 4)
 endforeach()
 
-set(title "primitives: The barrier traps after an ordinary launch")
-add_test(NAME "${title}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-         COMMAND synclab_cli check tests/primitives/grid_barrier.cu -Icommon/include
-                 --device virtual -- ordinary)
-# It goes after the other test of that file, whose build it reuses.
-set_tests_properties("${title}" PROPERTIES LABELS primitives PASS_REGULAR_EXPRESSION "rule +trap"
-                     ENVIRONMENT "NVCC_APPEND_FLAGS=${no_half_types}"
-                     DEPENDS "primitives: tests/primitives/grid_barrier.cu")
+# Each goes after the other test of its file, whose build it reuses.
+foreach(name grid_barrier split_sum)
+  set(title "primitives: ${name} traps after an ordinary launch")
+  add_test(NAME "${title}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+           COMMAND synclab_cli check tests/primitives/${name}.cu -Icommon/include
+                   --device virtual -- ordinary)
+  set_tests_properties("${title}" PROPERTIES LABELS primitives PASS_REGULAR_EXPRESSION "rule +trap"
+                       ENVIRONMENT "NVCC_APPEND_FLAGS=${no_half_types}"
+                       DEPENDS "primitives: tests/primitives/${name}.cu")
+endforeach()
 
 set(title "gpu: The primitives survive uneven delays, wrap-around and graph replay")
 add_test(NAME "${title}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/stress.sh")

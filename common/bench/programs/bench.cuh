@@ -28,6 +28,14 @@ constexpr T size_for(T gpu, T checker) {
 
 inline int sms() { return device_attribute(cudaDevAttrMultiProcessorCount); }
 
+// A cooperative method is left out on a GPU that is too small for its grid.
+template <class Kernel>
+bool fits(Kernel kernel, int blocks, int threads) {
+  int per_sm = 0;
+  SYNCLAB_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, threads, 0));
+  return per_sm * sms() >= blocks;
+}
+
 // Of the code, which is built for the device. Clusters and dependent launch need it.
 inline bool is_sm_90_or_later() {
 #if defined(__CUDA_ARCH_LIST__)
@@ -44,6 +52,23 @@ __device__ inline void follow_previous_launch() {
   cudaTriggerProgrammaticLaunchCompletion();
   cudaGridDependencySynchronize();
 #endif
+}
+
+// The same, but the next launch may start only when this one does its work. That keeps blocks of
+// later launches from crowding into some SMs, and is faster for some kernels.
+__device__ inline void follow_previous_launch_closely() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+// Has the address worked out by now. Left alone, the compiler puts that off until after the wait
+// for the previous launch, where it counts.
+template <class T>
+__device__ T* settled(T* address) {
+  if (address == nullptr) __trap();
+  return address;
 }
 
 enum class Role : std::uint8_t {
@@ -131,15 +156,26 @@ inline Work as_graph(const Work& work) {
 
 struct Launcher {
   bool is_dependent = false;
+  bool is_cooperative = false;
+  std::size_t shared_bytes = 0;
+
+  [[nodiscard]] Launcher cooperatively() const { return {is_dependent, true}; }
 
   template <class... Parameters, class... Arguments>
   void operator()(void (*kernel)(Parameters...), int blocks, int threads,
                   Arguments&&... arguments) const {
-    cudaLaunchAttribute dependent{};
-    dependent.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    dependent.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), 0,
-                                    stream(),     &dependent,    is_dependent ? 1U : 0U};
+    cudaLaunchAttribute attributes[2] = {};
+    unsigned count = 0;
+    if (is_dependent) {
+      attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      attributes[count++].val.programmaticStreamSerializationAllowed = 1;
+    }
+    if (is_cooperative) {
+      attributes[count].id = cudaLaunchAttributeCooperative;
+      attributes[count++].val.cooperative = 1;
+    }
+    const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), shared_bytes,
+                                    stream(),     attributes,    count};
     SYNCLAB_CHECK(cudaLaunchKernelEx(&config, kernel, std::forward<Arguments>(arguments)...));
   }
 };
@@ -153,6 +189,12 @@ inline void measure_launches(const Case& problem, const std::string& method, Rol
   if (!is_sm_90_or_later()) return;
   measure(problem, method + ", graph with dependent launch", role,
           as_graph([&] { chain({true}); }));
+}
+
+// The same in a graph alone, with dependent launch where there is that.
+inline void measure_fastest_launches(const Case& problem, const std::string& method, Role role,
+                                     const std::function<void(Launcher)>& chain) {
+  measure(problem, method, role, as_graph([&] { chain({is_sm_90_or_later()}); }));
 }
 
 inline int run_benchmark(void (*benchmark)()) {

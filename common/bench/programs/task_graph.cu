@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include <synclab/ready_queue.cuh>
+#include <synclab/tagged_values.cuh>
+#include <synclab/task_order.cuh>
 
 #include "bench.cuh"
 
@@ -23,19 +25,53 @@ struct alignas(16) Task {
 __host__ __device__ unsigned stir(unsigned value) { return (value ^ value >> 15) * 0x2c1b3c6dU; }
 
 // A thread reads what other threads of the inputs wrote.
+__host__ __device__ int place_in(int input, int thread) {
+  return input * threads + (thread + 1) % threads;
+}
+
 __host__ __device__ unsigned first_value(const Task& task, int index, const unsigned* results,
-                                         unsigned thread) {
+                                         int thread) {
   unsigned value = index * threads + thread + 1;
   for (const int input : task.inputs) {
-    if (input != no_task) value += results[input * threads + (thread + 1) % threads];
+    if (input != no_task) value += results[place_in(input, thread)];
   }
   return value;
 }
 
+__device__ unsigned work_on(unsigned value, int rounds) {
+  for (int round = 0; round < rounds; ++round) value = stir(value);
+  return value;
+}
+
 __device__ void compute(Task task, int index, unsigned* results) {
-  unsigned value = first_value(task, index, results, threadIdx.x);
-  for (int round = 0; round < task.rounds; ++round) value = stir(value);
-  results[index * threads + threadIdx.x] = value;
+  const auto thread = static_cast<int>(threadIdx.x);
+  results[index * threads + thread] =
+      work_on(first_value(task, index, results, thread), task.rounds);
+}
+
+__global__ void by_tags(OrderedTasks order, const Task* tasks, TaggedValue<unsigned>* tagged,
+                        unsigned* results) {
+  const auto thread = static_cast<int>(threadIdx.x);
+  for (int index = order.take(); index != no_task; index = order.take()) {
+    const Task task = tasks[index];
+    unsigned value = index * threads + thread + 1;
+    for (const int input : task.inputs) {
+      if (input != no_task) value += tagged[place_in(input, thread)].wait_for(order.tag());
+    }
+    __syncwarp();  // or lanes that waited apart would compute apart
+    value = work_on(value, task.rounds);
+    tagged[index * threads + thread].store(value, order.tag());
+    results[index * threads + thread] = value;
+  }
+}
+
+__global__ void by_flags(OrderedTasks order, const Task* tasks, unsigned* results) {
+  for (int index = order.take(); index != no_task; index = order.take()) {
+    const Task task = tasks[index];
+    order.wait_for_inputs();
+    compute(task, index, results);
+    order.finish();
+  }
 }
 
 __global__ void by_queue(ReadyQueue queue, const Task* tasks, unsigned* results) {
@@ -141,11 +177,21 @@ void measure_workload(const std::string& name, const Workload& load) {
   const Case problem{name, 0, 1, [&] { fill(results, poison_byte); },
                      [&] { return results.to_host() == expected; }};
 
+  const int blocks = size_for(4, 2) * sms();
+  const TaskOrder by_ticket(task_count, load.edges);
+  const auto tagged = DeviceBuffer<TaggedValue<unsigned>>::zeroed("tagged", expected.size());
+  measure(problem, "TaskOrder and TaggedValue", Role::ours, as_graph([&] {
+            by_tags<<<blocks, threads, 0, stream()>>>(by_ticket.tasks(), tasks.data(),
+                                                      tagged.data(), results.data());
+          }));
+  measure(problem, "TaskOrder", Role::other, as_graph([&] {
+            by_flags<<<blocks, threads, 0, stream()>>>(by_ticket.tasks(), tasks.data(),
+                                                       results.data());
+          }));
   const TaskGraph graph(task_count, load.edges);
-  measure(problem, "ReadyQueue", Role::ours, [&] {
-    by_queue<<<size_for(4, 2) * sms(), threads, 0, stream()>>>(graph.queue(), tasks.data(),
-                                                               results.data());
-  });
+  measure(problem, "ReadyQueue", Role::other, as_graph([&] {
+            by_queue<<<blocks, threads, 0, stream()>>>(graph.queue(), tasks.data(), results.data());
+          }));
 
   std::vector<int> by_level;
   for (const auto& level : load.levels) by_level.insert(by_level.end(), level.begin(), level.end());

@@ -3,6 +3,7 @@
 
 #include <synclab/harness/buffer.cuh>
 #include <synclab/harness/check.cuh>
+#include <synclab/harness/host_spin.hpp>
 #include <synclab/harness/launch.cuh>
 #include <synclab/harness/occupancy.cuh>
 #include <synclab/harness/spin.cuh>

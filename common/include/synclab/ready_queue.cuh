@@ -17,22 +17,13 @@
 #include <cstddef>
 #include <cuda/atomic>
 #include <numeric>
-#include <stdexcept>
-#include <string>
 #include <vector>
 
+#include <synclab/detail/task_edges.hpp>
 #include <synclab/detail/threads.cuh>
 #include <synclab/harness/buffer.cuh>
 
 namespace synclab {
-
-inline constexpr int no_task = -1;
-
-// Task `to` may start when task `from` has finished.
-struct TaskEdge {
-  int from;
-  int to;
-};
 
 // Passed to a kernel by value. All threads of a block call a member together, and every block
 // calls take() until it gets no_task. Each counter returns to zero with its last use, which leaves
@@ -117,7 +108,8 @@ class ReadyQueue {
 // for a cycle, which would hang the kernel, and CudaError if the memory cannot be had.
 class TaskGraph {
  public:
-  TaskGraph(int tasks, const std::vector<TaskEdge>& edges) : TaskGraph(lay_out(tasks, edges)) {}
+  TaskGraph(int tasks, const std::vector<TaskEdge>& edges)
+      : TaskGraph(lay_out(detail::link_tasks(tasks, edges))) {}
 
   [[nodiscard]] ReadyQueue queue() const {
     ReadyQueue queue{};
@@ -152,45 +144,16 @@ class TaskGraph {
     SYNCLAB_CHECK(cudaStreamSynchronize(nullptr));
   }
 
-  static Layout lay_out(int tasks, const std::vector<TaskEdge>& edges) {
-    if (tasks < 1) throw std::invalid_argument("a task graph needs at least one task");
-    Layout layout{{}, std::vector<unsigned>(tasks + std::size_t{1}), {}};
-    std::vector<unsigned> inputs(tasks);
-    for (const auto [from, to] : edges) {
-      if (from < 0 || from >= tasks || to < 0 || to >= tasks) {
-        throw std::invalid_argument("the edge from " + std::to_string(from) + " to " +
-                                    std::to_string(to) + " leaves tasks 0 to " +
-                                    std::to_string(tasks - 1));
-      }
-      ++layout.first_edge[from + 1];
-      ++inputs[to];
+  static Layout lay_out(const detail::TaskLinks& links) {
+    Layout layout{{}, {0}, {}};
+    for (int task = 0; task < static_cast<int>(links.inputs.size()); ++task) {
+      if (links.inputs[task].empty()) layout.sources.push_back(task);
+      for (const int next : links.successors[task])
+        layout.successors.push_back({next, static_cast<unsigned>(links.inputs[next].size())});
+      layout.first_edge.push_back(links.successors[task].size());
     }
     std::partial_sum(layout.first_edge.begin(), layout.first_edge.end(), layout.first_edge.begin());
-
-    std::vector<unsigned> next_edge = layout.first_edge;
-    layout.successors.resize(edges.size());
-    for (const auto [from, to] : edges) layout.successors[next_edge[from]++] = {to, inputs[to]};
-    for (int task = 0; task < tasks; ++task) {
-      if (inputs[task] == 0) layout.sources.push_back(task);
-    }
-    refuse_cycles(layout, inputs);
     return layout;
-  }
-
-  static void refuse_cycles(const Layout& layout, std::vector<unsigned> waiting_for) {
-    std::vector<int> ready = layout.sources;
-    for (std::size_t i = 0; i < ready.size(); ++i) {
-      const int task = ready[i];
-      for (unsigned edge = layout.first_edge[task]; edge < layout.first_edge[task + 1]; ++edge) {
-        const int successor = layout.successors[edge].task;
-        if (--waiting_for[successor] == 0) ready.push_back(successor);
-      }
-    }
-    for (std::size_t task = 0; task < waiting_for.size(); ++task) {
-      if (waiting_for[task] == 0) continue;
-      throw std::invalid_argument("task " + std::to_string(task) +
-                                  " can never start: it is on or after a cycle");
-    }
   }
 
   DeviceBuffer<int> sources_;

@@ -23,9 +23,15 @@ class Tagged {
     [[nodiscard]] __device__ std::uint32_t tag() const { return words_[0] >> 32; }
 
     [[nodiscard]] __device__ bool holds(std::uint32_t wanted) const {
-      bool all = true;
-      for (const std::uint64_t word : words_) all &= word >> 32 == wanted;
-      return all;
+      return difference_from(wanted) == 0;
+    }
+
+    // Zero if it holds that tag.
+    [[nodiscard]] __device__ std::uint32_t difference_from(std::uint32_t wanted) const {
+      std::uint32_t bits = 0;
+      for (const std::uint64_t word : words_)
+        bits |= static_cast<std::uint32_t>(word >> 32) ^ wanted;
+      return bits;
     }
 
     [[nodiscard]] __device__ T value() const {

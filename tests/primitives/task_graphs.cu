@@ -1,6 +1,10 @@
-// Graphs of several shapes, on one block and on more blocks than can be resident. Every launch
-// takes the queue's counters round to zero again.
+// Graphs of several shapes, through the ready queue and in a fixed order, on one block and on more
+// blocks than can be resident. Nothing is reset between launches.
+#include <numeric>
+
 #include <synclab/ready_queue.cuh>
+#include <synclab/tagged_values.cuh>
+#include <synclab/task_order.cuh>
 
 #include "stress.cuh"
 
@@ -10,22 +14,53 @@ namespace {
 constexpr int replays = size_for(50, 1);
 
 // A task counts its runs, in a word for each thread, and its inputs must be one run ahead of it.
-__global__ void run_tasks(ReadyQueue queue, const TaskEdge* edges, const int* first_input,
-                          unsigned* runs, unsigned* errors) {
-  for (int task = queue.take(); task != no_task; task = queue.take()) {
+struct Counts {
+  const TaskEdge* edges;
+  const int* first_input;
+  unsigned* runs;
+  unsigned* errors;
+
+  template <class Read>
+  __device__ unsigned run(int task, Read read_input) const {
     unsigned& own = runs[task * blockDim.x + threadIdx.x];
     for (int edge = first_input[task]; edge < first_input[task + 1]; ++edge) {
-      const unsigned input = runs[(edges[edge].from + 1) * blockDim.x - 1 - threadIdx.x];
-      if (input != own + 1) atomicAdd(errors, 1);
+      if (read_input((edges[edge].from + 1) * blockDim.x - 1 - threadIdx.x) != own + 1)
+        atomicAdd(errors, 1);
     }
     dawdle(task + own);
-    ++own;
+    return ++own;
+  }
+
+  __device__ void run(int task) const {
+    run(task, [&](unsigned place) { return runs[place]; });
+  }
+};
+
+__global__ void by_queue(ReadyQueue queue, Counts counts) {
+  for (int task = queue.take(); task != no_task; task = queue.take()) {
+    counts.run(task);
     queue.finish();
+  }
+}
+
+__global__ void by_flags(OrderedTasks tasks, Counts counts) {
+  for (int task = tasks.take(); task != no_task; task = tasks.take()) {
+    tasks.wait_for_inputs();
+    counts.run(task);
+    tasks.finish();
+  }
+}
+
+__global__ void by_tags(OrderedTasks tasks, Counts counts, TaggedValue<unsigned>* values) {
+  for (int task = tasks.take(); task != no_task; task = tasks.take()) {
+    const auto read = [&](unsigned place) { return values[place].wait_for(tasks.tag()); };
+    values[task * blockDim.x + threadIdx.x].store(counts.run(task, read), tasks.tag());
   }
 }
 
 void test_graph(int tasks, std::vector<TaskEdge> edges, int blocks, int threads) {
   const TaskGraph graph(tasks, edges);
+  const TaskOrder order(tasks, edges);
   std::stable_sort(edges.begin(), edges.end(), [](TaskEdge a, TaskEdge b) { return a.to < b.to; });
   std::vector<int> starts(tasks + 1);
   for (const TaskEdge edge : edges) ++starts[edge.to + 1];
@@ -34,15 +69,18 @@ void test_graph(int tasks, std::vector<TaskEdge> edges, int blocks, int threads)
   const DeviceBuffer<TaskEdge> inputs("edges", edges);
   const DeviceBuffer<int> first_input("first_input", starts);
   const auto runs = DeviceBuffer<unsigned>::zeroed("runs", tasks * threads);
+  const auto values = DeviceBuffer<TaggedValue<unsigned>>::zeroed("values", runs.size());
   const Errors errors;
+  const Counts counts{inputs.data(), first_input.data(), runs.data(), errors.data()};
   run_and_replay(
       replays,
       [&] {
-        run_tasks<<<blocks, threads, 0, stream()>>>(graph.queue(), inputs.data(),
-                                                    first_input.data(), runs.data(), errors.data());
+        by_queue<<<blocks, threads, 0, stream()>>>(graph.queue(), counts);
+        by_flags<<<blocks, threads, 0, stream()>>>(order.tasks(), counts);
+        by_tags<<<blocks, threads, 0, stream()>>>(order.tasks(), counts, values.data());
       },
       [&] { errors.require_none("a task began before its input had finished"); });
-  require(runs.to_host() == std::vector<unsigned>(runs.size(), 1 + replays),
+  require(runs.to_host() == std::vector<unsigned>(runs.size(), 3 * (1 + replays)),
           "each task ran once a launch");
 }
 
@@ -79,14 +117,20 @@ void test_two_in_one_kernel() {
   require(runs.to_host()[0] == 3 * 33, "every thread sees every task of both queues");
 }
 
-void require_refusal(int tasks, const std::vector<TaskEdge>& edges, const std::string& words) {
+template <class Graph>
+void require_refusal_by(int tasks, const std::vector<TaskEdge>& edges, const std::string& words) {
   std::string message;
   try {
-    const TaskGraph graph(tasks, edges);
+    const Graph graph(tasks, edges);
   } catch (const std::invalid_argument& error) {
     message = error.what();
   }
   require(message.find(words) != std::string::npos, "a refusal that says: " + words);
+}
+
+void require_refusal(int tasks, const std::vector<TaskEdge>& edges, const std::string& words) {
+  require_refusal_by<TaskGraph>(tasks, edges, words);
+  require_refusal_by<TaskOrder>(tasks, edges, words);
 }
 
 void test() {
