@@ -140,11 +140,12 @@ struct LostWrite {
 };
 
 struct PolledWord {
-  enum class Value : std::uint8_t { unrecorded, steady, changing, never_set };
+  enum class Value : std::uint8_t { unrecorded, steady, changing, never_set, mbarrier };
 
   Word word;
   Value state = Value::unrecorded;
-  std::uint64_t value = 0;
+  std::uint64_t value = 0;     // of an mbarrier, the arrivals that its phase lacks
+  std::int64_t bytes_due = 0;  // and the bytes, or minus those that it has too many
 
   bool operator==(const PolledWord&) const = default;
 };

@@ -105,7 +105,7 @@ SYNCLAB_FIELDS(UninitializedUse, who, where, read_at, word, allocated_at)
 SYNCLAB_FIELDS(DivergentBarrier, first, first_at, second, second_at)
 SYNCLAB_FIELDS(StaleRead, read, missed_write, word, value, latest)
 SYNCLAB_FIELDS(LostWrite, erased, winner, word)
-SYNCLAB_FIELDS(PolledWord, word, state, value)
+SYNCLAB_FIELDS(PolledWord, word, state, value, bytes_due)
 SYNCLAB_FIELDS(BlockState, kind, words, sms, blocks_per_sm, limit)
 SYNCLAB_FIELDS(BlockGroup, kernel, where, state, states_differ, launches, blocks)
 SYNCLAB_FIELDS(ScheduleTraits, blocks, blocks_at_a_time, in_waves, one_kernel, newest_stream_first,

@@ -77,6 +77,7 @@ constexpr std::array<RuleEntry, rule_count> rules{{
     {Rule::narrow_scope, "narrow-scope", Verdict::race},
     {Rule::narrow_system_scope, "narrow-scope", Verdict::race},
     {Rule::stream_order, "stream-order", Verdict::race},
+    {Rule::peer_order, "stream-order", Verdict::race},
     {Rule::written_after_launch, "stream-order", Verdict::race},
     {Rule::child_not_awaited, "stream-order", Verdict::race},
     {Rule::prerequisite_not_awaited, "stream-order", Verdict::race},

@@ -96,6 +96,7 @@ enum class Rule : std::uint8_t {
   narrow_scope,
   narrow_system_scope,
   stream_order,
+  peer_order,
   written_after_launch,
   child_not_awaited,
   prerequisite_not_awaited,

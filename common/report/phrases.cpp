@@ -13,10 +13,22 @@ namespace {
 
 constexpr std::size_t max_words_shown = 3;
 
+std::string describe_phase(const PolledWord& mbarrier) {
+  const auto bytes = static_cast<std::uint64_t>(std::abs(mbarrier.bytes_due));
+  std::vector<std::string> parts;
+  if (mbarrier.value > 0)
+    parts.push_back("lacks " + count_of(mbarrier.value, "arrival", "arrivals"));
+  if (mbarrier.bytes_due > 0) parts.push_back("lacks " + count_of(bytes, "byte", "bytes"));
+  if (mbarrier.bytes_due < 0)
+    parts.push_back("has " + count_of(bytes, "byte", "bytes") + " too many");
+  return ", an mbarrier whose phase " + join(parts, " and ");
+}
+
 std::string describe_value(const PolledWord& polled) {
   if (polled.state == PolledWord::Value::unrecorded) return "";
   if (polled.state == PolledWord::Value::changing) return ", which keeps changing";
   if (polled.state == PolledWord::Value::never_set) return ", which was never set";
+  if (polled.state == PolledWord::Value::mbarrier) return describe_phase(polled);
   // A small negative number is likelier than a huge unsigned one.
   const std::uint64_t negated =
       polled.word.size == 4 ? static_cast<std::uint32_t>(-polled.value) : -polled.value;

@@ -303,6 +303,14 @@ constexpr std::array<RuleText, rule_count> rule_texts{{
      .why = "Work in different streams, or in graph nodes with no path between them, may run in "
             "any order.",
      .advice = "Put both in one stream, or order them with an event."},
+    {.rule = Rule::peer_order,
+     .meaning = "The accesses are in kernels on two GPUs that nothing orders.",
+     .message = "{accesses} are not ordered: they are on different GPUs",
+     .why =
+         "A stream orders only its own work. A kernel's end says nothing of what another GPU has "
+         "finished.",
+     .advice = "Have the later one's stream wait for an event, or let the earlier one signal at "
+               "system scope after its access. If a buffer is being reused, two in turn may do."},
     {.rule = Rule::written_after_launch,
      .meaning = "A parent's write does not happen before the launch of the child that reads it.",
      .message = "{accesses} are not ordered: the write does not come before the child's launch",

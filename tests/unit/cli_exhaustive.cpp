@@ -53,6 +53,17 @@ TEST_CASE("The search is not called complete where it leaves a choice out") {
   search_family("unsearched.cu");
 }
 
+TEST_CASE("The search can assume that launched work starts") {
+  const auto verdict = [](const std::string& name, const Words& more) {
+    Words words{"--devices", "2"};
+    words.insert(words.end(), more.begin(), more.end());
+    return search("peers.cu", name, words).at("verdict");
+  };
+  CHECK(verdict("system_scope", {}) == "deadlock");
+  CHECK(verdict("system_scope", {"--assume", "concurrent"}) == "ok");
+  CHECK(verdict("device_scope_reader", {"--assume", "concurrent"}) == "race");
+}
+
 TEST_CASE("The search is the same on any number of cores") {
   const std::string name = GENERATE("tagged_stack", "seqlock_writer_unfenced");
   CHECK(search("rare.cu", name, {"--jobs", "1"}) == search("rare.cu", name, {"--jobs", "5"}));

@@ -125,3 +125,16 @@ TEST_CASE(
   CHECK_THAT(check({"--launches", "4"}, "hang").out, contains("verdict: race"));
   CHECK(check({"--launches", "3"}, "clean").status == 0);
 }
+
+TEST_CASE("A hang at an mbarrier says what its phase lacks") {
+  CHECK_THAT(
+      run_synclab({"check", "tests/families/copies.cu", "--", "too_many_bytes_expected"}).out,
+      contains(", an mbarrier whose phase lacks ") && contains(" bytes\n"));
+}
+
+TEST_CASE("A race between two GPUs is not told to use one stream") {
+  CHECK_THAT(run_synclab({"check", "tests/families/peers.cu", "--devices", "2", "--",
+                          "default_streams_are_apart"})
+                 .out,
+             contains("on different GPUs") && !contains("in one stream"));
+}

@@ -15,6 +15,7 @@ struct WatchedWord {
   MaybeValue value;  // none if it keeps changing
   std::uint32_t line;
   bool is_strong;
+  bool is_mbarrier = false;
 
   [[nodiscard]] bool has_changed() const { return read_value(target.bytes, size) != value; }
 };

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "checker/machine/semantics.hpp"
+
 namespace synclab::checker {
 namespace {
 
@@ -27,6 +29,9 @@ int relevance(const StuckThread& stuck) {
 PolledWord polled(const WatchedWord& word, const Names& names) {
   using enum PolledWord::Value;
   const bool is_fresh = word.value == truncate(0xcdcd'cdcd'cdcd'cdcd, word.size);
+  if (word.is_mbarrier && word.value && !is_fresh)
+    return {names.word(word.target, word.size), mbarrier, arrivals_due(*word.value),
+            bytes_due(*word.value)};
   const PolledWord::Value state = is_fresh ? never_set : steady;
   return {names.word(word.target, word.size), word.value ? state : changing,
           word.value.value_or(0)};

@@ -60,7 +60,8 @@ class LivelockProof : AbstractMemory {
     const AbstractThread& reader = state_->threads[running_];
     const std::uint64_t value = read_value(bytes.data(), size);
     stuck_[running_].note_read({target, size, changes ? MaybeValue{} : value, reader.line(names_),
-                                reader.instruction().order != Order::weak});
+                                reader.instruction().order != Order::weak,
+                                reader.instruction().opcode == Opcode::mbarrier});
     return value;
   }
 

@@ -86,7 +86,9 @@ Rule RaceFindings::diagnose_tasks(const Conflict& conflict) const {
   }
   if (is_child_of(first, second) || is_child_of(second, first)) return Rule::child_not_awaited;
   if (overlaps(first, second) || overlaps(second, first)) return Rule::prerequisite_not_awaited;
-  return Rule::stream_order;
+  const bool is_one_gpu =
+      order_.origin(conflict.past.block()).place == order_.origin(conflict.now.block()).place;
+  return first.is_kernel && second.is_kernel && !is_one_gpu ? Rule::peer_order : Rule::stream_order;
 }
 
 Rule RaceFindings::rule_for(Gap gap, const Conflict& conflict) const {

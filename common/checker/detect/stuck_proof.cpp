@@ -64,7 +64,8 @@ class StuckProof : AbstractMemory {
       value = read_value(target.bytes, size);
     }
     stuck_->note_read({target, size, value, running_->line(names_),
-                       running_->instruction().order != Order::weak});
+                       running_->instruction().order != Order::weak,
+                       running_->instruction().opcode == Opcode::mbarrier});
     return value;
   }
 

@@ -45,10 +45,25 @@ void ListChooser::schedule(Machine& machine, const HostWait& wait) {
       break;
     }
   }
+  const bool is_played = is_game_ && !fair_ && !wait.is_blocking && play_for_poll(wait);
   if (is_game_) seen_by_host_ = digest_of_state();
-  if (!fair_ && wait.is_blocking && wait.is_over()) return;
+  if (is_played || (!fair_ && wait.is_blocking && wait.is_over())) return;
   if (!fair_) fair_.emplace(Policy{}, 1, machine.residency.resident_blocks());
   fair_->schedule(machine, wait);
+}
+
+// A host that queries or polls looks again after each move. Returns false if the player has no say.
+bool ListChooser::play_for_poll(const HostWait& wait) {
+  if (has_raced_()) return false;
+  if (wait.is_over() || machine_.tasks.unfinished().empty()) return true;
+  if (stepper_.start_operation()) {
+    settle();
+    return true;
+  }
+  const auto is_progress = [](const Pick& pick) { return pick.kind != Pick::Kind::hold; };
+  if (std::ranges::none_of(legal_picks(), is_progress)) return false;
+  make_next_pick();
+  return true;
 }
 
 void ListChooser::order_threads(const Block& block, ThreadsAre state,
@@ -58,7 +73,7 @@ void ListChooser::order_threads(const Block& block, ThreadsAre state,
 
 void ListChooser::settle() {
   if (stepper_.settle()) return;
-  if (machine_.is_enabled(Starve{})) stepper_.hold();
+  stepper_.hold();
   throw Stop{{Rule::search_too_long}};
 }
 
@@ -105,7 +120,7 @@ std::vector<Pick> ListChooser::legal_picks() {
     if (!stepper_.spins_in_vain(parked) && (picks.empty() || picks.back() != pick))
       picks.push_back(pick);
   }
-  if (picks.empty() && machine_.is_enabled(Starve{})) picks.push_back({Pick::Kind::hold});
+  if (picks.empty() && stepper_.may_hold()) picks.push_back({Pick::Kind::hold});
   for (const Pick& start : stepper_.unstarted()) {
     if (stepper_.has_room(start)) picks.push_back(start);
   }

@@ -30,6 +30,7 @@ class ListChooser final : public Chooser {
  private:
   [[nodiscard]] bool is_choice(const Thread& thread) const;
   void make_next_pick();
+  bool play_for_poll(const HostWait& wait);
   void settle();
   // Empty if the step is not allowed.
   std::vector<Parked> threads_for(const Pick& step);

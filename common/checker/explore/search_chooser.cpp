@@ -73,7 +73,7 @@ void SearchChooser::settle() {
 
 void SearchChooser::give_up() {
   gaps_.note(Rule::search_too_long);
-  if (machine_.is_enabled(Starve{})) stepper_.hold();
+  stepper_.hold();
   throw Abandon{};
 }
 
@@ -277,7 +277,7 @@ void SearchChooser::look_for_hang() {
     }
     if (machine_.executor.counters().exits != exits || !stepper_.spins_in_vain(parked)) return;
   }
-  if (machine_.is_enabled(Starve{})) stepper_.hold();
+  stepper_.hold();
 }
 
 // A state that comes round again adds nothing, but every mover on the way must get its turn.

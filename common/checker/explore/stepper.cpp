@@ -223,7 +223,14 @@ bool Stepper::start_operation() {
   return true;
 }
 
+bool Stepper::may_hold() {
+  return machine_.is_enabled(Starve{}) &&
+         !(machine_.assumes_concurrent &&
+           std::ranges::any_of(unstarted(), [&](const Pick& start) { return has_room(start); }));
+}
+
 void Stepper::hold() {
+  if (!may_hold()) return;
   every_step_.push_back({Pick::Kind::hold});
   machine_.make(Starve{hang_proof_effort});
   every_step_.pop_back();

@@ -67,7 +67,9 @@ class Stepper {
   [[nodiscard]] const std::vector<Pick>& every_step() const { return every_step_; }
   // For the step that is being made.
   void note_age(std::uint32_t age) { every_step_.back().age = age; }
-  // Throws Stop if the resident blocks are proved to run for ever.
+  // Whether the resident blocks may be left to themselves, with nothing more started.
+  [[nodiscard]] bool may_hold();
+  // If so, throws Stop where they are proved to run for ever.
   void hold();
   // Grows with each start, barrier, exit or update that was no choice.
   [[nodiscard]] std::uint64_t epoch() const {

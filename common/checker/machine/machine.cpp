@@ -47,6 +47,7 @@ Machine::Machine(const Request& request, Names::CallsTo calls_to)
       executor(program, memory, observers, names, choices, request.sm_count),
       tasks(observers),
       residency(tasks, executor, limits, observers, choices, request.max_resident_threads),
+      assumes_concurrent(request.assume_concurrent),
       max_steps_(request.max_steps) {
   choices.set_recording(request.record_moves);
 }

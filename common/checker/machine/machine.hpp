@@ -59,7 +59,8 @@ class Machine {
   Executor executor;
   TaskGraph tasks;
   Residency residency;
-  HangCheck check_for_hang;  // what Starve calls
+  const bool assumes_concurrent;  // work that fits does start
+  HangCheck check_for_hang;       // what Starve calls
 
  private:
   bool can_start(const Start& move);

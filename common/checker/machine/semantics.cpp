@@ -98,6 +98,13 @@ WordEffect mbarrier_effect(MbarrierOp op, std::uint64_t old, std::uint64_t opera
 }
 
 std::uint64_t expected_arrivals(std::uint64_t word) { return Mbarrier(word).expected; }
+std::uint64_t arrivals_due(std::uint64_t word) { return Mbarrier(word).pending; }
+
+std::int64_t bytes_due(std::uint64_t word) {
+  constexpr std::int64_t range = Mbarrier::field + 1;
+  const auto due = static_cast<std::int64_t>(Mbarrier(word).bytes_due);
+  return due < range / 2 ? due : due - range;
+}
 
 bool has_ended_phase(std::uint64_t old, std::uint64_t now) {
   return Mbarrier(old).phase != Mbarrier(now).phase;

@@ -33,8 +33,11 @@ struct WordEffect {
 WordEffect word_effect(const Instruction& instruction, const Register* registers,
                        std::uint64_t old);
 WordEffect mbarrier_effect(MbarrierOp op, std::uint64_t old, std::uint64_t operand);
-// Takes two states of an mbarrier.
 std::uint64_t expected_arrivals(std::uint64_t word);
+std::uint64_t arrivals_due(std::uint64_t word);
+// Negative if more have come than were expected.
+std::int64_t bytes_due(std::uint64_t word);
+// Takes two states of an mbarrier.
 bool has_ended_phase(std::uint64_t old, std::uint64_t now);
 bool only_reads(const Instruction& instruction);
 
