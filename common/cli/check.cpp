@@ -153,9 +153,10 @@ class CheckCommand final : public Command {
   }
 
   void prepare_search(const Subject& subject) {
-    if (seed_ != 0 || replay_ != no_replay || options_.assumes())
+    if (seed_ != 0 || replay_ != no_replay || options_.settings().device.assume_in_order)
       throw Error(
-          "--exhaustive tries every schedule, and so takes no --seed, --replay or --assume");
+          "--exhaustive tries every schedule, and so takes no --seed, --replay or --assume "
+          "in-order");
     if (!subject.lab || options_.shapes_device() || !program_arguments_.empty()) return;
     options_.use_device_of(tiny_size(*subject.lab));
     program_arguments_ = tiny_size(*subject.lab).arguments;
@@ -212,8 +213,8 @@ class CheckCommand final : public Command {
     if (report.verdict != Verdict::ok || device_ == "virtual" || !is_full_check() ||
         subject.sources.is_executable)
       return report;
-    const GpuChoice choice = choose_gpu(find_gpu(), compiler.toolkit,
-                                        lab != nullptr ? lab->needs.compute_capability : 0);
+    const GpuChoice choice =
+        choose_gpu(find_gpu(), compiler.toolkit, lab != nullptr ? lab->needs.gpu : GpuNeeds{});
     if (choice.gpu || device_ == "gpu") {
       confirm_on_gpu(report, paths, compiler, subject.sources, settings, choice, repeat_);
     }

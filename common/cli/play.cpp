@@ -38,6 +38,7 @@ class PlayCommand final : public Command {
     const Compiler compiler = options.compiler(paths);
     require_toolkit(compiler.toolkit, lab);
     JudgeSettings settings = options.settings();
+    give_lab_its_device(lab, settings.device);
     settings.arguments = tiny.arguments;
     settings.device.helper_file = "problem.cuh";
     settings.uses_harness = true;

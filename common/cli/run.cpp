@@ -35,9 +35,8 @@ class RunCommand final : public Command {
                                 html_.is_given()};
     const Toolkit& toolkit = settings.compiler.toolkit;
     require_toolkit(toolkit, lab);
-    const GpuChoice choice = device_ == "virtual"
-                                 ? GpuChoice{}
-                                 : choose_gpu(find_gpu(), toolkit, lab.needs.compute_capability);
+    const GpuChoice choice =
+        device_ == "virtual" ? GpuChoice{} : choose_gpu(find_gpu(), toolkit, lab.needs.gpu);
     const auto gpu =
         choice.gpu || device_ == "gpu" ? make_gpu_demo_device(settings, choice) : nullptr;
     const auto checker = make_virtual_demo_device(settings);

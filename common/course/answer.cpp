@@ -38,15 +38,17 @@ const LabSize* listed_size(const Lab& lab, const Size& size) {
   return listed == lab.sizes.end() ? nullptr : &*listed;
 }
 
-void add_broken_rules(const Lab& lab, const Size& size, const checker::ScheduleResult& result,
+void add_broken_rules(const Lab& lab, const Size& size, const ScheduleRun& run,
                       std::vector<Finding>& findings) {
+  // A trial ends at a wrong result, perhaps before it has recorded its own measures.
+  const bool has_all_measures = run.record.trials.back().verdict == "ok";
   const LabSize* listed = listed_size(lab, size);
   for (const Limit& rule : lab.rules) {
     if (listed != nullptr && std::ranges::count(listed->waives, rule.name) != 0) continue;
     BrokenLimit broken{rule.name, rule.says, rule.measure, rule.unit};
-    const std::optional<double> value = figure_for(rule, result.measures);
+    const std::optional<double> value = figure_for(rule, run.result->measures);
     if (!value) {
-      findings.emplace_back(Rule::unknown_measure, broken);
+      if (has_all_measures) findings.emplace_back(Rule::unknown_measure, broken);
     } else if (!rule.is_kept_by(*value)) {
       broken.value = *value;
       const bool is_too_high = *value > rule.at_most.value_or(*value);
@@ -89,8 +91,14 @@ void require_toolkit(const Toolkit& toolkit, const Lab& lab) {
               exit_no_answer);
 }
 
+void give_lab_its_device(const Lab& lab, checker::Request& device) {
+  device.device_count = std::max(device.device_count, lab.needs.gpu.devices);
+  device.assume_concurrent |= lab.needs.concurrency;
+}
+
 Report judge_answer(const Paths& paths, const Compiler& compiler, const Sources& sources,
                     const Lab& lab, JudgeSettings settings) {
+  give_lab_its_device(lab, settings.device);
   // A lab's rules ask for work on a scale that a shrunken device does not have.
   const bool is_tiny = settings.is_exhaustive ||
                        settings.device.max_blocks_per_sm != checker::Request{}.max_blocks_per_sm;
@@ -106,7 +114,7 @@ Report judge_answer(const Paths& paths, const Compiler& compiler, const Sources&
     if (run.seed == checker::fair_seed) bad_option = run.record.bad_option;
     if (!run.result) return;
     if (run.seed == checker::fair_seed && !is_tiny && has_computed(run))
-      add_broken_rules(lab, size, *run.result, findings);
+      add_broken_rules(lab, size, run, findings);
     promote_volatile_data(run.result->warnings, findings);
   };
 

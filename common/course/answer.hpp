@@ -19,4 +19,7 @@ void require_toolkit(const Toolkit& toolkit, const Lab& lab);
 Report judge_answer(const Paths& paths, const Compiler& compiler, const Sources& sources,
                     const Lab& lab, JudgeSettings settings);
 
+// Adds the GPUs and the assumption that the lab needs. judge_answer does this itself.
+void give_lab_its_device(const Lab& lab, checker::Request& device);
+
 }  // namespace synclab

@@ -81,10 +81,11 @@ class GpuDemoDevice final : public DemoDevice {
               fmt::format("The lesson expects {}, not {}.", join(lab.gpu_verdicts, " or "),
                           trial.verdict)};
     }
-    if (lab.gpu_shows == GpuShows::hides) {
-      return {
-          true, "",
-          failed == 0 ? "It passed, as it usually does on a GPU. It is wrong all the same." : ""};
+    if (may_hide(lab)) {
+      const char* passed = lab.gpu_shows == GpuShows::hides
+                               ? "It passed, as it usually does on a GPU. It is wrong all the same."
+                               : "It passed. It is wrong all the same.";
+      return {true, "", failed == 0 ? passed : ""};
     }
     if (std::cmp_equal(failed, trials.size())) return {true, "", ""};
     return {false, "",

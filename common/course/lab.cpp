@@ -4,6 +4,7 @@
 
 #include "course/lab_limits.hpp"
 #include "driver/toolkit.hpp"
+#include "findings/protocol.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
@@ -32,8 +33,19 @@ std::vector<fs::path> lab_folders(const Paths& paths) {
 GpuShows parse_gpu_shows(const std::string& word) {
   if (word == "fails") return GpuShows::fails;
   if (word == "hides") return GpuShows::hides;
+  if (word == "untried") return GpuShows::untried;
   if (word == "checker-only") return GpuShows::checker_only;
-  throw Error("gpu.shows must be fails, hides or checker-only, not " + word);
+  throw Error("gpu.shows must be fails, hides, untried or checker-only, not " + word);
+}
+
+LabNeeds parse_needs(const Json& json) {
+  const int devices = json.get("devices", 1).integer();
+  if (devices < 1 || devices > checker::max_devices)
+    json["devices"].refuse(fmt::format("must be from 1 to {}", checker::max_devices));
+  return {{json["compute_capability"].integer(), devices},
+          parse_cuda_version(json["toolkit"].text()),
+          json.get("rdc", false).flag(),
+          json.get("concurrency", false).flag()};
 }
 
 Lab parse_lab(const Json& json) {
@@ -50,9 +62,7 @@ Lab parse_lab(const Json& json) {
   lab.why = json["why"].text();
   lab.minutes = json["minutes"].integer();
   lab.points = json["points"].number();
-  const Json needs = json["needs"];
-  lab.needs = {needs["compute_capability"].integer(), parse_cuda_version(needs["toolkit"].text()),
-               needs.get("rdc", false).flag()};
+  lab.needs = parse_needs(json["needs"]);
   lab.finding_kinds = json["finding"]["kinds"].texts();
   lab.finding_rules = json["finding"].get("rules", none).texts();
   lab.gpu_shows = parse_gpu_shows(json["gpu"]["shows"].text());

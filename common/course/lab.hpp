@@ -8,17 +8,19 @@
 #include <string>
 #include <vector>
 
+#include "driver/gpu.hpp"
 #include "driver/paths.hpp"
 #include "report/report.hpp"
 
 namespace synclab {
 
-enum class GpuShows : std::uint8_t { fails, hides, checker_only };
+enum class GpuShows : std::uint8_t { fails, hides, untried, checker_only };
 
 struct LabNeeds {
-  int compute_capability = 0;  // 90 for sm_90
-  int toolkit = 0;             // 12040 for CUDA 12.4
+  GpuNeeds gpu;
+  int toolkit = 0;  // 12040 for CUDA 12.4
   bool rdc = false;
+  bool concurrency = false;  // its answers may take it that launched work which fits does start
 };
 
 struct Prelude {
@@ -76,6 +78,11 @@ struct Lab {
   std::filesystem::path debrief;
   std::vector<std::filesystem::path> solutions;
 };
+
+// Whether the lab's faulty program may pass on a GPU.
+inline bool may_hide(const Lab& lab) {
+  return lab.gpu_shows == GpuShows::hides || lab.gpu_shows == GpuShows::untried;
+}
 
 // Throws Error if the lab has none.
 const TinySize& tiny_size(const Lab& lab);

@@ -27,7 +27,9 @@ class VirtualDemoDevice final : public DemoDevice {
   explicit VirtualDemoDevice(DemoSettings settings) : settings_(std::move(settings)) {}
 
   [[nodiscard]] std::string name() const override {
-    return fmt::format("the checker's virtual device (sm_90, {} SMs)",
+    const int devices = settings_.lab.needs.gpu.devices;
+    return fmt::format("the checker's virtual device (sm_90, {}{} SMs)",
+                       devices > 1 ? fmt::format("{} GPUs of ", devices) : "",
                        settings_.judging.device.sm_count);
   }
 

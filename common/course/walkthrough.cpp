@@ -29,7 +29,7 @@ std::vector<PlannedDemo> plan_demos(const Lab& lab, DemoDevice* gpu, DemoDevice*
     plan.push_back({{DemoRole::prelude, prelude.title, lab.source, prelude.arguments}, for_faults});
   }
   plan.push_back({{DemoRole::fault, lab.fault_title, lab.source, {}}, for_faults});
-  if (gpu != nullptr && lab.gpu_shows == GpuShows::hides) {
+  if (gpu != nullptr && may_hide(lab)) {
     plan.push_back({{DemoRole::fault, "What CUDA allows", lab.source, {}}, checker});
   }
   if (!lab.solutions.empty()) {

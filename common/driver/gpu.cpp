@@ -40,6 +40,24 @@ std::string explain(const Driver& driver, CUresult code) {
                      text == nullptr ? "no reason given" : text, static_cast<int>(code));
 }
 
+int count_peers(const Driver& driver) {
+  const auto reaches = [&](int from, int to) {
+    CUdevice one = 0;
+    CUdevice other = 0;
+    int can = 0;
+    return driver.call<decltype(cuDeviceGet)>("cuDeviceGet", &one, from) == CUDA_SUCCESS &&
+           driver.call<decltype(cuDeviceGet)>("cuDeviceGet", &other, to) == CUDA_SUCCESS &&
+           driver.call<decltype(cuDeviceCanAccessPeer)>("cuDeviceCanAccessPeer", &can, one,
+                                                        other) == CUDA_SUCCESS &&
+           can != 0;
+  };
+  for (int next = 1;; ++next) {
+    for (int earlier = 0; earlier < next; ++earlier) {
+      if (!reaches(earlier, next) || !reaches(next, earlier)) return next - 1;
+    }
+  }
+}
+
 Gpu describe(const Driver& driver, CUdevice device) {
   const auto number = [&](CUdevice_attribute which) {
     return driver.attribute(device, which).value_or(0);
@@ -53,6 +71,7 @@ Gpu describe(const Driver& driver, CUdevice device) {
   gpu.compute_capability = 10 * number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                            number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   gpu.sms = number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  gpu.peers = count_peers(driver);
   gpu.has_watchdog = number(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
   gpu.cooperative_launch = number(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0;
   if (const auto mps = driver.attribute(device, CU_DEVICE_ATTRIBUTE_MPS_ENABLED)) {

@@ -10,9 +10,15 @@ struct Gpu {
   std::string name;
   int compute_capability = 0;  // 90 for sm_90
   int sms = 0;
+  int peers = 0;  // how many of devices 1, 2 and so on have peer access with all before them
   bool has_watchdog = false;  // a display driver ends long kernels
   bool cooperative_launch = false;
   std::optional<bool> under_mps;  // older drivers do not say
+};
+
+struct GpuNeeds {
+  int compute_capability = 0;  // 90 for sm_90
+  int devices = 1;             // with peer access
 };
 
 struct GpuSearch {

@@ -6,13 +6,18 @@
 
 namespace synclab {
 
-GpuChoice choose_gpu(const GpuSearch& search, const Toolkit& toolkit, int min_compute_capability) {
+GpuChoice choose_gpu(const GpuSearch& search, const Toolkit& toolkit, GpuNeeds needs) {
   const auto refuse = [](const std::string& why) { return GpuChoice{{}, 0, why}; };
   if (!search.gpu) return refuse(search.why_none);
   const Gpu& gpu = *search.gpu;
-  if (gpu.compute_capability < min_compute_capability) {
+  if (gpu.compute_capability < needs.compute_capability) {
     return refuse(fmt::format("this lab needs sm_{} or newer, and the {} is sm_{}",
-                              min_compute_capability, gpu.name, gpu.compute_capability));
+                              needs.compute_capability, gpu.name, gpu.compute_capability));
+  }
+  if (1 + gpu.peers < needs.devices) {
+    return refuse(fmt::format("this lab needs {} GPUs with peer access, and the {} has {}",
+                              needs.devices, gpu.name,
+                              gpu.peers == 0 ? "no peer" : fmt::format("only {}", gpu.peers)));
   }
 
   const int version = toolkit_version(toolkit);

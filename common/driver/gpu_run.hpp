@@ -18,8 +18,7 @@ struct GpuChoice {
   std::string why_none;
 };
 
-GpuChoice choose_gpu(const GpuSearch& search, const Toolkit& toolkit,
-                     int min_compute_capability = 0);
+GpuChoice choose_gpu(const GpuSearch& search, const Toolkit& toolkit, GpuNeeds needs = {});
 
 struct GpuRun {
   ProcessResult process;

@@ -5,6 +5,7 @@
 #include <exception>
 #include <regex>
 #include <stdexcept>
+#include <utility>
 
 #include "gpu/verify.hpp"
 
@@ -48,6 +49,9 @@ Json describe_machine(const Lab& lab) {
   if (architecture < lab.compute_capability) {
     skip(fmt::format("{} needs sm_{}", lab.name, lab.compute_capability));
   }
+  // The program itself finds out whether they have peer access.
+  if (std::cmp_less(split_lines(gpus.out).size(), lab.devices))
+    skip(fmt::format("{} needs {} GPUs", lab.name, lab.devices));
   if (!lab.toolkit_is_recent_enough) skip(lab.name + " needs a newer CUDA toolkit");
   if (!fs::exists(gpu_program(lab, "lab"))) skip("the labs were not built");
   return {{"gpu", gpu.str(1)},

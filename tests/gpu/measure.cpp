@@ -116,6 +116,8 @@ Json measure_fault(const Lab& lab, const fs::path& outputs) {
     seen["failures"].push_back("the fault should show in every run: " + verdicts);
   } else if (lab.gpu_shows == "hides" && (2 * passed <= runs || shown + passed != runs)) {
     seen["failures"].push_back("the fault should usually hide: " + verdicts);
+  } else if (lab.gpu_shows == "untried" && shown + passed != runs) {
+    seen["failures"].push_back("the fault showed in another way: " + verdicts);
   }
   if (seen.at("verdicts").contains("deadlock") &&
       seen.at("trial_us").at("most") > longest_deadlock_report_us) {

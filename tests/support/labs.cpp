@@ -22,6 +22,7 @@ Lab read_lab(const fs::path& folder) {
   lab.id = lab.name.substr(0, 2);
   lab.is_project = description.value("kind", "fix") == "build";
   lab.compute_capability = description.at("needs").at("compute_capability");
+  lab.devices = description.at("needs").value("devices", 1);
   const std::string toolkit = description.at("needs").at("toolkit");
   lab.toolkit_is_recent_enough = strverscmp(SYNCLAB_TOOLKIT_VERSION, toolkit.c_str()) >= 0;
   lab.kinds = description.at("finding").at("kinds").get<Words>();

@@ -12,10 +12,11 @@ struct Lab {
   std::string name;  // 01-global-barrier
   bool is_project = false;
   int compute_capability = 0;
+  int devices = 1;
   bool toolkit_is_recent_enough = true;
   std::vector<std::string> kinds;  // the checker's verdict is one of these
   std::vector<std::string> rules;  // with a finding of one of these; any, if there are none
-  std::string gpu_shows;           // fails, hides or checker-only
+  std::string gpu_shows;           // fails, hides, untried or checker-only
   std::vector<std::string> gpu_verdicts;
   std::vector<std::vector<std::string>> preludes;  // the arguments of each
   std::vector<std::filesystem::path> solutions;

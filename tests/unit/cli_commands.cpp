@@ -89,6 +89,21 @@ TEST_CASE_METHOD(MockCourse, "run says so when a fault hides") {
   CHECK_THAT(result.out, contains("wrong all the same") && contains("What CUDA allows"));
 }
 
+TEST_CASE_METHOD(MockCourse, "a lab for two GPUs runs on them or else in the checker") {
+  edit_description(R"("rdc": false)", R"("rdc": false, "devices": 2)");
+  edit_description("\"fails\"", "\"untried\"");
+  write_lab("[ -z \"$SYNCLAB_SCHEDULE\" ] || trial deadlock not-resident; trial ok");
+  const RunResult alone = synclab({"run", "7"});
+  CHECK(alone.status == 0);
+  CHECK_THAT(alone.out, contains("No GPU to use: this lab needs 2 GPUs with peer access, and the "
+                                 "Mock GPU has no peer.\nDevice: the checker's"));
+  set("MOCK_PEERS", "1");
+  const RunResult paired = synclab({"run", "7"});
+  CHECK(paired.status == 0);
+  CHECK_THAT(paired.out, contains("Device: Mock GPU") && contains("It passed. It is wrong") &&
+                             contains("What CUDA allows"));
+}
+
 TEST_CASE_METHOD(MockCourse, "run counts every repeat") {
   write_lab("for i in $(seq \"$2\"); do trial deadlock; done; exit 1");
   CHECK(synclab({"run", "7", "--repeat", "3"}).status == 1);

@@ -106,6 +106,14 @@ TEST_CASE_METHOD(SizedLab, "an answer that fails at any size meets no goal") {
   CHECK(report()["goals"][1]["met"] == false);
 }
 
+TEST_CASE_METHOD(SizedLab, "a wrong result is not also blamed for the measures that it cut off") {
+  edit_description(R"("measure": "serial_share")", R"("measure": "rounds")");
+  answer("trial wrong-result mismatch; exit 1");
+  CHECK(report().at("findings").size() == 1);
+  answer("trial ok");
+  CHECK(report().at("findings").at(0).at("rule") == "unknown-measure");
+}
+
 TEST_CASE_METHOD(SizedLab, "list shows the goals that the passing copy met") {
   CHECK_THAT(synclab({"list"}).out, contains("0/2 goals"));
   CHECK_THAT(synclab({"check", "7"}).out, contains("goals    1 of 2 met"));
@@ -149,6 +157,7 @@ TEST_CASE_METHOD(SizedLab, "a bad size or goal is refused by file and field") {
       {R"("points": 2,)", R"("points": -2,)", "goals[0].points"},
       {R"("at_most": 1,)", "", "goals[0]"},
       {R"("name": "own")", R"("name": "one")", "goals[1].name"},
+      {R"("rdc": false)", R"("devices": 9)", "needs.devices"},
       {R"("title")", R"("kind": "fixed", "title")", "kind"},
   }));
   edit_description(from, to);

@@ -5,6 +5,7 @@
 
 #include <synclab/harness/compare.hpp>
 #include <synclab/harness/hang_report.hpp>
+#include <synclab/harness/host_spin.hpp>
 #include <synclab/harness/occupancy_model.hpp>
 #include <synclab/harness/options.hpp>
 #include <synclab/harness/random.hpp>
@@ -32,6 +33,28 @@ TEST_CASE("A comparison counts every mismatch and shows the first three") {
         "4 of 5 elements of `x` differ from the CPU reference\n"
         "  x[1] is 9, expected 1\n  x[2] is 9, expected 2\n  x[3] is 9, expected 3");
   CHECK(describe_mismatches<int>("x", {1}, {1, 2}) == "`x` has 1 elements, expected 2");
+}
+
+TEST_CASE("A mismatch in the last bit is shown with every digit") {
+  CHECK_THAT(describe_mismatches<float>("x", {1.0000001F, 0.1F}, {1, 0.2F}),
+             contains("x[0] is 1.00000012, expected 1\n  x[1] is 0.1, expected 0.2"));
+}
+
+TEST_CASE("A host's wait ends when its condition holds, or else at the deadline") {
+  detail::host_deadline = std::chrono::milliseconds(10'000);
+  int laps = 0;
+  host_spin_until([&] { return ++laps == 3; });
+  CHECK(laps == 3);
+
+  detail::host_deadline = std::chrono::milliseconds(1);
+  Outcome outcome;
+  try {
+    host_spin_until([] { return false; });
+  } catch (const Outcome& thrown) {
+    outcome = thrown;
+  }
+  CHECK(outcome.verdict == "deadlock");
+  CHECK_THAT(outcome.message, contains("the host gave up after 1 ms") && contains("harness.cpp:"));
 }
 
 TEST_CASE("A tolerance is absolute plus relative, and a poisoned float is outside every one") {

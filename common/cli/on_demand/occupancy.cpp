@@ -127,9 +127,9 @@ class OccupancyCommand final : public Command {
   // It is the hardware build that counts: the deadline in its waits costs registers.
   static std::vector<KernelResources> measure(const Paths& paths, const Lab& lab,
                                               int architecture) {
-    if (architecture < lab.needs.compute_capability) {
+    if (architecture < lab.needs.gpu.compute_capability) {
       throw Error(fmt::format("lab {} needs sm_{} or newer, not sm_{}", lab.id,
-                              lab.needs.compute_capability, architecture),
+                              lab.needs.gpu.compute_capability, architecture),
                   exit_no_answer);
     }
     const Compiler compiler{find_toolkit(), BuildCache(paths.cache)};

@@ -42,6 +42,11 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
+  *can = device <= setting("MOCK_PEERS", 0) && peer <= setting("MOCK_PEERS", 0) ? 1 : 0;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
   std::snprintf(name, size, "Mock GPU");
   return CUDA_SUCCESS;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdio>
+#include <limits>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -31,10 +32,10 @@ bool matches(T actual, T expected, Tolerance tolerance) {
 }
 
 template <class T>
-std::string show(T value) {
+std::string show(T value, [[maybe_unused]] int digits) {
   if constexpr (std::is_floating_point_v<T>) {
     char text[32];
-    std::snprintf(text, sizeof text, "%.7g", static_cast<double>(value));
+    std::snprintf(text, sizeof text, "%.*g", digits, static_cast<double>(value));
     return text;
   } else {
     return std::to_string(value);
@@ -57,8 +58,12 @@ std::string describe_mismatches(const std::string& name, const std::vector<T>& a
   std::string first_few;
   for (std::size_t i = 0; i < actual.size(); ++i) {
     if (detail::matches(actual[i], expected[i], tolerance) || ++wrong > max_shown) continue;
-    first_few += "\n  " + name + "[" + std::to_string(i) + "] is " + detail::show(actual[i]) +
-                 ", expected " + detail::show(expected[i]);
+    // Numbers that differ only in their last bits need every digit.
+    const bool look_alike = detail::show(actual[i], 7) == detail::show(expected[i], 7);
+    const int digits = look_alike ? std::numeric_limits<T>::max_digits10 : 7;
+    first_few += "\n  " + name + "[" + std::to_string(i) + "] is " +
+                 detail::show(actual[i], digits) + ", expected " +
+                 detail::show(expected[i], digits);
   }
   if (wrong == 0) return {};
   return std::to_string(wrong) + " of " + std::to_string(actual.size()) + " elements of `" + name +

@@ -12,22 +12,16 @@
 
 #include <synclab/harness/check.cuh>
 #include <synclab/harness/compare.hpp>
+#include <synclab/harness/host_spin.hpp>
 #include <synclab/harness/log_reader.cuh>
 #include <synclab/harness/options.hpp>
+#include <synclab/harness/outcome.hpp>
+#include <synclab/harness/peers.cuh>
 #include <synclab/harness/random.hpp>
 #include <synclab/harness/record.hpp>
 #include <synclab/harness/virtual_device.hpp>
 
 namespace synclab {
-
-// How a trial ended. It is thrown to end one early.
-struct Outcome {
-  std::string verdict;
-  std::string rule;
-  std::string message;
-  std::string file = {};
-  int line = 0;
-};
 
 class Trial {
  public:
@@ -35,6 +29,13 @@ class Trial {
 
   Random& random() { return random_; }
   [[nodiscard]] int option(const std::string& name) const { return options_[name]; }
+
+  // For a problem on the first `count` GPUs. It enables peer access, and solve() then watches them
+  // all, with GPU 0 current before and after.
+  void use_gpus(int count) {
+    detail::connect_peers(count);
+    gpus_ = count;
+  }
 
   // Runs the code under test on an idle device, waits for all that it launched, and ends the
   // trial if a wait gave up.
@@ -83,8 +84,11 @@ class Trial {
   template <class Solve>
   void run(Solve code_under_test, bool is_measured) {
     const std::uint64_t deadline = std::uint64_t{1'000'000} * option("deadline-ms");
-    detail::reset_log(deadline);
-    SYNCLAB_CHECK(cudaDeviceSynchronize());
+    detail::host_deadline = std::chrono::milliseconds(option("deadline-ms"));
+    on_each_gpu([&](int /*gpu*/) {
+      detail::reset_log(deadline);
+      SYNCLAB_CHECK(cudaDeviceSynchronize());
+    });
 
     const auto begin = std::chrono::steady_clock::now();
     virtual_device::set_measuring(is_measured);
@@ -98,10 +102,24 @@ class Trial {
                     "cudaErrorInvalidValue: CUDA refused a launch, or another unchecked call"};
     }
     SYNCLAB_CHECK(unchecked);
-    SYNCLAB_CHECK(cudaDeviceSynchronize());
+    on_each_gpu([](int /*gpu*/) { SYNCLAB_CHECK(cudaDeviceSynchronize()); });
     if (is_measured) solve_time_ += std::chrono::steady_clock::now() - begin;
 
+    // Each GPU has a clock of its own, so a timeline shows only the first.
     const bool wants_timeline = is_measured && option("timeline") != 0;
+    on_each_gpu([&](int gpu) { examine_log(wants_timeline && gpu == 0, deadline); });
+  }
+
+  // Ends with GPU 0.
+  template <class Step>
+  void on_each_gpu(Step step) const {
+    for (int gpu = gpus_ - 1; gpu >= 0; --gpu) {
+      if (gpus_ > 1) SYNCLAB_CHECK(cudaSetDevice(gpu));
+      step(gpu);
+    }
+  }
+
+  static void examine_log(bool wants_timeline, std::uint64_t deadline) {
     const detail::RunLog log = detail::read_log(wants_timeline);
     if (wants_timeline) detail::record_timeline(log);
     if (log.waits.empty()) return;
@@ -111,6 +129,7 @@ class Trial {
 
   const Options& options_;
   Random random_;
+  int gpus_ = 1;
   std::size_t compared_ = 0;
   std::chrono::duration<double, std::micro> solve_time_{};
 };
@@ -182,11 +201,12 @@ int run_trials(int argc, char** argv, Body body,
   try {
     const Options options(argc, argv, defaults);
     int devices = 0;
-    if (const cudaError_t code = cudaGetDeviceCount(&devices); code != cudaSuccess) {
-      std::fprintf(stderr, "no usable GPU: %s\n", cudaGetErrorString(code));
-      return 3;
-    }
+    if (const cudaError_t code = cudaGetDeviceCount(&devices); code != cudaSuccess)
+      throw NoGpu(cudaGetErrorString(code));
     return detail::run_all_trials(options, body);
+  } catch (const NoGpu& lack) {
+    std::fprintf(stderr, "no usable GPU: %s\n", lack.what());
+    return 3;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     if (dynamic_cast<const BadOption*>(&error) != nullptr)
