@@ -1,0 +1,33 @@
+// expect: deadlock
+// The turnstile fixes the order already, so the ticket looks needless.
+#include <cuda/atomic>
+
+#include "problem.cuh"
+
+using Turn = cuda::atomic_ref<unsigned, cuda::thread_scope_device>;
+
+__global__ void multiply(Problem problem) {
+  const synclab::BlockMark mark;
+  const unsigned splits = problem.splits;
+  const unsigned tile = blockIdx.x / splits;
+  Turnstile& turnstile = problem.turnstiles[tile];
+
+  const unsigned split = blockIdx.x % splits;
+  const float sum = partial_sum(problem, tile, split, threadIdx.x);
+
+  const Turn turn(turnstile.turn);
+  if (threadIdx.x == 0) {
+    synclab::spin_until([&] { return turn.load(cuda::memory_order_acquire) == split; });
+  }
+  __syncthreads();
+
+  float& total = problem.product[tile * block_size + threadIdx.x];
+  total = split == 0 ? sum : total + sum;
+  __syncthreads();
+  // The last split is the last to look at the turn, so it can hand it back to split 0.
+  if (threadIdx.x == 0) turn.store((split + 1) % splits, cuda::memory_order_release);
+}
+
+void solve(const Problem& problem) {
+  multiply<<<problem.tiles * problem.splits, block_size, 0, problem.stream>>>(problem);
+}
