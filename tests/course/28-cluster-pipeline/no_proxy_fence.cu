@@ -1,0 +1,65 @@
+// expect: race
+// The block's barrier already puts the samples before the copy.
+#include <cooperative_groups.h>
+
+#include "problem.cuh"
+
+constexpr unsigned producer = 0;
+constexpr unsigned consumer = 1;
+constexpr int stages = 2;
+
+// Both blocks have these. A frame is copied from the producer's stage into the consumer's.
+struct Stage {
+  alignas(16) int samples[frame_size];
+  synclab::Mbarrier full;   // used in the consumer
+  synclab::Mbarrier empty;  // used in the producer
+};
+
+__device__ void produce(const Problem& problem, unsigned track, Stage* ring) {
+  for (int frame = 0; frame < problem.frames; ++frame) {
+    Stage& stage = ring[frame % stages];
+    // The first lap finds every stage unused. Each later one waits for the lap before.
+    const int lap = frame / stages;
+    const bool is_empty =
+        lap == 0 || synclab::spin_until([&] { return stage.empty.has_ended(lap - 1); });
+    stage.samples[threadIdx.x] = unpack(problem, track, frame);
+    if (__syncthreads_and(is_empty) == 0) return;
+    if (threadIdx.x == 0)
+      synclab::bulk_copy_to(consumer, stage.samples, sizeof stage.samples, stage.full);
+  }
+}
+
+__device__ void consume(const Problem& problem, unsigned track, Stage* ring) {
+  int sum = 0;
+  for (int frame = 0; frame < problem.frames; ++frame) {
+    Stage& stage = ring[frame % stages];
+    if (threadIdx.x == 0) stage.full.arrive_and_expect(sizeof stage.samples);
+    const bool is_full = synclab::spin_until([&] { return stage.full.has_ended(frame / stages); });
+    sum += correlate(problem, track, frame, stage.samples);
+    synclab::fence_proxy_async();
+    if (__syncthreads_and(is_full) == 0) return;
+    if (threadIdx.x == 0) stage.empty.arrive_in(producer);
+  }
+  problem.correlations[track * frame_size + threadIdx.x] = sum;
+}
+
+__global__ void __cluster_dims__(2) find_pitch(Problem problem) {
+  const synclab::BlockMark mark;
+  const auto cluster = cooperative_groups::this_cluster();
+  __shared__ Stage ring[stages];
+  if (threadIdx.x < stages) {
+    ring[threadIdx.x].full.init(1);
+    ring[threadIdx.x].empty.init(1);
+  }
+  synclab::fence_proxy_async();
+  cluster.sync();
+
+  if (cluster.block_rank() == producer) {
+    produce(problem, blockIdx.x / 2, ring);
+  } else {
+    consume(problem, blockIdx.x / 2, ring);
+  }
+  cluster.sync();
+}
+
+void solve(const Problem& problem) { find_pitch<<<2 * problem.tracks, frame_size>>>(problem); }
