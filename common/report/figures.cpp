@@ -23,7 +23,7 @@ struct MeasureWords {
 
 constexpr std::string_view reads_prefix = "reads_of:";
 
-constexpr std::array<MeasureWords, 15> measure_words{{
+constexpr std::array<MeasureWords, 16> measure_words{{
     {"launches", "kernel launch", "kernel launches"},
     {"child_launches", "launch from a kernel", "launches from kernels"},
     {"cooperative_launches", "cooperative launch", "cooperative launches"},
@@ -33,6 +33,7 @@ constexpr std::array<MeasureWords, 15> measure_words{{
     {"grid_barriers", "barrier across the grid", "barriers across the grid"},
     {"fences", "device-wide fence", "device-wide fences"},
     {"atomic_updates", "atomic update of global memory", "atomic updates of global memory"},
+    {"system_signals", "atomic write of system scope", "atomic writes of system scope"},
     {"host_synchronizations", "wait by the host", "waits by the host"},
     {"bytes_to_host", "byte sent to the host", "bytes sent to the host"},
     {"bytes_from_host", "byte sent from the host", "bytes sent from the host"},

@@ -118,17 +118,25 @@ inline void run(synclab::Trial& trial) {
     trial.solve(multiply);
     trial.compare(name, product.to_host(), reference(problem, input, weights));
   };
-  for (int call = 1; call <= trial.option("calls"); ++call, ++problem.earlier_calls)
-    judge("product_of_call_" + std::to_string(call), [&] { solve(problem); });
+  int calls = 0;
+  const auto call = [&] {
+    judge("product_of_call_" + std::to_string(++calls), [&] { solve(problem); });
+    ++problem.earlier_calls;
+  };
+  while (calls < trial.option("calls")) call();
   const Recording recording(problem);
-  for (int replay = 1; replay <= trial.option("replays"); ++replay)
+  ++problem.earlier_calls;
+  for (int replay = 1; replay <= trial.option("replays"); ++replay) {
     judge("product_of_replay_" + std::to_string(replay), [&] { recording.replay(stream); });
+    if (trial.option("mixed") != 0) call();
+  }
 
   synclab::Trial::measure("graph_nodes", static_cast<double>(recording.nodes()));
-  synclab::Trial::measure("products", trial.option("calls") + trial.option("replays"));
+  synclab::Trial::measure("products", calls + trial.option("replays"));
 }
 
 int main(int argc, char** argv) {
   return synclab::run_trials(
-      argc, argv, run, {{"tiles", 0}, {"splits", 4}, {"depth", 160}, {"calls", 2}, {"replays", 2}});
+      argc, argv, run,
+      {{"tiles", 0}, {"splits", 4}, {"depth", 160}, {"calls", 2}, {"replays", 2}, {"mixed", 0}});
 }

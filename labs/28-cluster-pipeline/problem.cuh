@@ -13,10 +13,12 @@
 constexpr int frame_size = 64;  // samples, lags, and threads in a block
 constexpr int window = 16;      // the samples of a frame that are compared with later ones
 
-// The experiment behind the goal `overlap`. See hold().
+// The experiment behind the goals `overlap` and `two-blocks`. See hold().
 struct Probe {
   int unpacked;            // frames of track 0 so far
   int unpacked_meanwhile;  // when its first frame went on
+  int unpacker;            // the blocks that had that frame
+  int correlator;
 };
 
 struct Problem {
@@ -50,12 +52,17 @@ __device__ inline void hold(Probe& probe) {
   for (int poll = 0; poll < 2000 && unpacked < 2; ++poll)
     unpacked = ProbeCount(probe.unpacked).load(cuda::memory_order_relaxed);
   probe.unpacked_meanwhile = unpacked;
+  probe.correlator = static_cast<int>(blockIdx.x);
 }
 
 // This thread's sample of a frame.
 __device__ inline int unpack(const Problem& problem, unsigned track, int frame) {
-  if (problem.probe != nullptr && track == 0 && threadIdx.x == 0)
+  if (problem.probe != nullptr && track == 0 && threadIdx.x == 0) {
     ProbeCount(problem.probe->unpacked).fetch_max(frame + 1, cuda::memory_order_relaxed);
+    if (frame == 0)
+      ProbeCount(problem.probe->unpacker)
+          .store(static_cast<int>(blockIdx.x), cuda::memory_order_relaxed);
+  }
   return expand(problem.codes[(track * problem.frames + frame) * frame_size + threadIdx.x]);
 }
 
@@ -100,7 +107,9 @@ inline void run(synclab::Trial& trial) {
   const auto probe = synclab::DeviceBuffer<Probe>::zeroed("probe", 1);
   problem.probe = probe.data();
   trial.probe([&] { solve(problem); });
-  synclab::Trial::measure("frames_ahead", probe.to_host()[0].unpacked_meanwhile - 1);
+  const Probe seen = probe.to_host()[0];
+  synclab::Trial::measure("frames_ahead", seen.unpacked_meanwhile - 1);
+  synclab::Trial::measure("blocks_on_a_frame", seen.unpacker == seen.correlator ? 1 : 2);
 }
 
 int main(int argc, char** argv) {

@@ -112,7 +112,7 @@ inline void run(synclab::Trial& trial) {
 
   synclab::Trial::measure("pixels", problem.pixels);
   synclab::Trial::measure("kernel_steps", gpus * problem.bits);
-  synclab::Trial::measure("bytes_of_one_signal_each", 4.0 * gpus * problem.blocks * problem.bits);
+  synclab::Trial::measure("block_steps", gpus * problem.blocks * problem.bits);
 }
 
 int main(int argc, char** argv) {

@@ -30,6 +30,7 @@ void Measures::task_submitted(const Task& task, const Block* /*block*/, const Th
 
 Measures::BufferReads& Measures::reads_of(const Allocation& allocation) {
   if (allocation.number >= buffers_.size()) buffers_.resize(allocation.number + 1);
+  has_peers_ |= allocation.device != 0;
   BufferReads& reads = buffers_[allocation.number];
   if (reads.size == 0) reads = {allocation.name, allocation.size};
   return reads;
@@ -49,7 +50,15 @@ void Measures::accessed(const Access& access) {
   if (allocation->is_on_host()) {
     (access.kind == AccessKind::read ? bytes_from_host_ : bytes_to_host_) += access.size;
   }
-  if (access.kind != AccessKind::write) reads_of(*allocation).bytes += access.size;
+  if (access.kind != AccessKind::write) {
+    BufferReads& reads = reads_of(*allocation);
+    reads.bytes += access.size;
+    if (!allocation->is_on_host() && allocation->device != grid.launch.device)
+      reads.bytes_by_peers += access.size;
+  }
+  if (access.kind != AccessKind::read && access.is_strong() &&
+      access.instruction.scope == Scope::system)
+    ++system_signals_;
   if (access.kind != AccessKind::update || !access.changes_memory) return;
   ++atomic_updates_;
   if (allocation->address == grid.workspace && access.block.index == 0) ++grid_syncs_;
@@ -95,14 +104,17 @@ std::map<std::string, double> Measures::values() const {
                                        {"grid_syncs", grid_syncs_},
                                        {"fences", fences_},
                                        {"atomic_updates", atomic_updates_},
+                                       {"system_signals", system_signals_},
                                        {"host_synchronizations", host_synchronizations_},
                                        {"bytes_to_host", bytes_to_host_},
                                        {"bytes_from_host", bytes_from_host_}};
   add_shares(values);
   for (const BufferReads& reads : buffers_) {
     if (reads.name.empty() || reads.size == 0) continue;
-    values["reads_of:" + reads.name] +=
-        static_cast<double>(reads.bytes) / static_cast<double>(reads.size);
+    const auto size = static_cast<double>(reads.size);
+    values["reads_of:" + reads.name] += static_cast<double>(reads.bytes) / size;
+    if (has_peers_)
+      values["peer_reads_of:" + reads.name] += static_cast<double>(reads.bytes_by_peers) / size;
   }
   return values;
 }

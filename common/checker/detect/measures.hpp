@@ -41,6 +41,7 @@ class Measures : public Observer {
     std::string name;
     std::uint64_t size = 0;
     std::uint64_t bytes = 0;
+    std::uint64_t bytes_by_peers = 0;
   };
 
   BufferReads& reads_of(const Allocation& allocation);
@@ -49,6 +50,7 @@ class Measures : public Observer {
   KernelLimits& limits_;
   bool is_measuring_ = false;
   bool is_next_wait_excused_ = false;
+  bool has_peers_ = false;
   std::vector<TaskWork> tasks_{1};        // by id
   std::vector<std::uint64_t> blocks_{0};  // by id: global stores, and plain global loads
   std::vector<BufferReads> buffers_;      // by the allocation's number
@@ -59,6 +61,7 @@ class Measures : public Observer {
   std::uint64_t grid_syncs_ = 0;
   std::uint64_t fences_ = 0;
   std::uint64_t atomic_updates_ = 0;
+  std::uint64_t system_signals_ = 0;
   std::uint64_t host_synchronizations_ = 0;
   std::uint64_t bytes_to_host_ = 0;
   std::uint64_t bytes_from_host_ = 0;

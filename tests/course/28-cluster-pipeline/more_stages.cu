@@ -1,12 +1,12 @@
 // expect: race
-// With four stages the producer has further to go before it catches up.
+// With a stage for each frame of a track, the producer never comes round. Tracks can be longer.
 #include <cooperative_groups.h>
 
 #include "problem.cuh"
 
 constexpr unsigned producer = 0;
 constexpr unsigned consumer = 1;
-constexpr int stages = 4;
+constexpr int stages = 12;
 
 // Both blocks have these. A frame is copied from the producer's stage into the consumer's.
 struct Stage {

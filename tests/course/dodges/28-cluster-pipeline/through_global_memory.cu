@@ -1,4 +1,4 @@
-// expect: misses on-chip
+// expect: misses two-blocks on-chip
 // One kernel unpacks everything, and a second correlates.
 #include "problem.cuh"
 
