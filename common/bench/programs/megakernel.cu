@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(Slice::threads, 2)
     const Slice next(network, min(layer + 1, layers - 1));
     TaggedValue<float>* const outputs = activations + layer * layer_values;
     if (layer > 0) {
-      wait_for_all(inputs, outputs - layer_values + Slice::first_input(), Slice::threads, tag,
+      wait_as_warp(inputs, outputs - layer_values + Slice::first_input(), Slice::threads, tag,
                    pause_cycles);
     }
     slice.fire(inputs, [&](unsigned place, float value) { outputs[place].store(value, tag); });
@@ -117,28 +117,31 @@ void measure_one_kernel(const Perceptron& perceptron, const Case& problem,
 }
 
 template <class Slice>
-void measure_stages(const Perceptron& perceptron, const Case& problem) {
+void measure_stages(const Perceptron& perceptron, const Case& problem, bool is_alone) {
   const DeviceBuffer<float> images = perceptron.images(Slice::rows);
   const auto activations = DeviceBuffer<float>::poisoned("activations", all_values);
   const Network network = perceptron.network();
-  // Shared memory that it does not use keeps each block on an SM of its own, which is faster.
+  // Shared memory that it does not use keeps a block alone on its SM, which can be faster.
   const int most_shared = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) * 7 / 8;
   SYNCLAB_CHECK(cudaFuncSetAttribute(one_layer<Slice>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                      most_shared));
   const auto chain = [&](Launcher launch) {
-    const Launcher alone{launch.is_dependent, false, static_cast<std::size_t>(most_shared)};
+    const Launcher spaced{launch.is_dependent, false,
+                          is_alone ? static_cast<std::size_t>(most_shared) : 0};
     for (int pass = 0; pass < passes; ++pass) {
       const float* previous = images.data();
       for (int layer = 0; layer < layers; ++layer) {
         float* const outputs = activations.data() + layer * layer_values;
-        alone(one_layer<Slice>, Slice::blocks_in(layer), Slice::threads, network, layer, previous,
-              outputs);
+        spaced(one_layer<Slice>, Slice::blocks_in(layer), Slice::threads, network, layer, previous,
+               outputs);
         previous = outputs;
       }
       launch(last_stage<Slice>, Slice::bands, Slice::rows, network, previous);
     }
   };
-  measure_fastest_launches(problem, "a launch per stage, " + Slice::name(), Role::baseline, chain);
+  measure_fastest_launches(problem,
+                           "a launch per stage, " + Slice::name() + (is_alone ? ", alone" : ""),
+                           Role::baseline, chain);
 }
 
 template <class Slice>
@@ -161,15 +164,17 @@ void benchmark() {
   using Ours = Slice<4, 4, size_for(512, 32)>;
   const Perceptron perceptron;
   const Case problem = perceptron.as_case(passes);
-  measure_one_kernel<Ours>(perceptron, problem, "TaggedValue, " + Ours::name(), Role::ours, 440);
+  measure_one_kernel<Ours>(perceptron, problem, "TaggedValue, " + Ours::name(), Role::ours, 400);
   measure_one_kernel<Ours>(perceptron, problem, "the same with no pause", Role::other, 0);
-  measure_stages<Slice<8, 4, size_for(256, 64)>>(perceptron, problem);
-  measure_stages<Slice<16, 2, size_for(256, 32)>>(perceptron, problem);
-  measure_stages<Ours>(perceptron, problem);
+  for (const bool is_alone : {false, true}) {
+    measure_stages<Slice<8, 4, size_for(256, 64)>>(perceptron, problem, is_alone);
+    measure_stages<Slice<16, 2, size_for(256, 32)>>(perceptron, problem, is_alone);
+  }
+  measure_stages<Ours>(perceptron, problem, true);
 
   Case part = problem;
   part.is_right = [&] { return perceptron.has_any_result(); };
-  measure_one_kernel<Relay<Ours>>(perceptron, part, "part: the hand-overs alone", Role::other, 350);
+  measure_one_kernel<Relay<Ours>>(perceptron, part, "part: the hand-overs alone", Role::other, 320);
   measure_arithmetic<Ours>(perceptron);
 }
 

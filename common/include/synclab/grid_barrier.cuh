@@ -53,6 +53,14 @@ inline constexpr BarrierPlan sharded_plan{4, 4, 2};
 inline constexpr BarrierPlan relayed_plan{4, 32, 66};
 inline constexpr unsigned barrier_counters = 114;
 
+// A warp that has split up is slower to reach __syncthreads(), so the spare lanes repeat the
+// others' polls. Nothing relies on them, and an exhaustive search can only finish without them.
+#ifdef SYNCLAB_NO_SPARE_POLLS
+inline constexpr bool polls_as_warp = false;
+#else
+inline constexpr bool polls_as_warp = true;
+#endif
+
 }  // namespace detail
 
 // Lives in device memory. Zero it once. After that it serves any number of launches and replays,
@@ -92,7 +100,7 @@ class GridBarrier {
     Counter* const first = counters_ + plan.first_counter;
     Counter* const own = first + shard;
     // About the time that the arrivals take to be counted.
-    pause_cycles_ = is_relayed_ ? 0 : 210 + (shards == 1 ? 0 : blocks / 3);
+    pause_cycles_ = is_relayed_ ? 0 : 200 + (shards == 1 ? 0 : blocks / 3);
     weight_ = share_of_round(block < shards, members);
 
     if (is_relayed_) {
@@ -100,7 +108,8 @@ class GridBarrier {
       if (thread == 0) polls_ = first + shards + mirror;
     } else {
       if (thread < plan.mirrors) adds_to_ = own + thread * shards;
-      if (thread < shards) polls_ = first + mirror * shards + thread;
+      if (thread < shards || (detail::polls_as_warp && thread < detail::warp_lanes))
+        polls_ = first + mirror * shards + plan.shard_of(thread);
     }
     // This counter cannot finish a round before this block arrives.
     if (polls_ != nullptr) goal_ = load_relaxed(own) & ~(round - 1);

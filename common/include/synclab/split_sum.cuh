@@ -57,7 +57,7 @@ class SplitSum {
 
  private:
   // Tuned on one GPU, an H100. On another it can only cost time.
-  static constexpr unsigned pause_cycles = 250;
+  static constexpr unsigned pause_cycles = 280;
 
   TaggedValue<T>* parts_;
   int split_;

@@ -15,6 +15,7 @@
 
 #include <synclab/detail/pause.cuh>
 #include <synclab/detail/tagged.cuh>
+#include <synclab/detail/threads.cuh>
 
 namespace synclab {
 
@@ -22,24 +23,43 @@ namespace synclab {
 template <class T>
 using TaggedValue = detail::Tagged<T>;
 
-// Waits until `count` slots, `stride` apart, all hold `tag`. Their loads are in flight together, so
-// it takes one trip and not one for each. A pause first, of about the time that the writers still
-// need, saves polls that would delay them; it can only affect speed.
-template <class T, int count>
-__device__ void wait_for_all(T (&values)[count], TaggedValue<T>* slots, int stride,
-                             std::uint32_t tag, unsigned pause_cycles = 0) {
-  if (pause_cycles > 0) detail::pause(pause_cycles);
-  typename TaggedValue<T>::Snapshot seen[count];
+namespace detail {
+
+// Looking at every slot again is faster than choosing those that are still missing.
+template <class T, int count, class Agree>
+__device__ void poll_all(T (&values)[count], Tagged<T>* slots, int stride, std::uint32_t tag,
+                         unsigned pause_cycles, Agree agree) {
+  if (pause_cycles > 0) pause(pause_cycles);
+  typename Tagged<T>::Snapshot seen[count];
   for (int i = 0; i < count; ++i) seen[i] = slots[i * stride].load();
   while (true) {
     std::uint32_t difference = 0;
     for (int i = 0; i < count; ++i) difference |= seen[i].difference_from(tag);
-    if (difference == 0) break;
-    for (int i = 0; i < count; ++i) {
-      if (!seen[i].holds(tag)) seen[i] = slots[i * stride].load();
-    }
+    if (agree(difference == 0)) break;
+    for (int i = 0; i < count; ++i) seen[i] = slots[i * stride].load();
   }
   for (int i = 0; i < count; ++i) values[i] = seen[i].value();
+}
+
+}  // namespace detail
+
+// Waits until `count` slots, `stride` apart, all hold `tag`. None may be overwritten meanwhile.
+// Their loads are in flight together, so it takes one trip and not one for each. A pause first, of
+// about the time that the writers still need, saves polls that would delay them; it can only affect
+// speed.
+template <class T, int count>
+__device__ void wait_for_all(T (&values)[count], TaggedValue<T>* slots, int stride,
+                             std::uint32_t tag, unsigned pause_cycles = 0) {
+  detail::poll_all(values, slots, stride, tag, pause_cycles, [](bool has_all) { return has_all; });
+}
+
+// The same, called by all 32 lanes of a warp, each with its own slots. They leave together, which
+// is faster where a shuffle or a barrier follows.
+template <class T, int count>
+__device__ void wait_as_warp(T (&values)[count], TaggedValue<T>* slots, int stride,
+                             std::uint32_t tag, unsigned pause_cycles = 0) {
+  detail::poll_all(values, slots, stride, tag, pause_cycles,
+                   [](bool has_all) { return __all_sync(detail::all_lanes, has_all) != 0; });
 }
 
 }  // namespace synclab

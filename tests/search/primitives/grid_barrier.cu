@@ -1,4 +1,5 @@
 // The grid barrier at a size that the exhaustive search can finish: two blocks, and two barriers.
+#define SYNCLAB_NO_SPARE_POLLS
 #include <synclab/grid_barrier.cuh>
 #include <synclab/harness/buffer.cuh>
 
