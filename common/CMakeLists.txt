@@ -30,32 +30,37 @@ target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_head
 # The slowest come first, so that no core is left waiting at the end.
 synclab_add_bundle(tools USES base)
 synclab_add_bundle(hot OPTIMIZE -O2 USES device)
-synclab_add_bundle(device OPTIMIZE -O1 USES hot ptx base)
-synclab_add_bundle(ptx OPTIMIZE -O1 USES hot)
+synclab_add_bundle(device OPTIMIZE -O1 USES hot base)
 synclab_add_bundle(cudart USES device)
 synclab_add_bundle(base)
 synclab_add_bundle(on_demand USES tools)
+synclab_add_bundle(picks OPTIMIZE -O1 USES device)
+synclab_add_bundle(game USES tools)
 
 # A checked program needs no OpenSSL, and only json.cpp should pay for nlohmann-json.
 synclab_add_layer(support BUNDLE base APART "json|hash")
 synclab_add_layer(findings BUNDLE base USES support)
 
-synclab_add_layer(checker/ptx BUNDLE ptx HOT "arithmetic/(integer|floating|compare|moves|rounding)")
+synclab_add_layer(checker/ptx BUNDLE device HOT "arithmetic/(integer|floating|compare|moves|rounding)")
 synclab_add_layer(checker/machine BUNDLE device USES ptx findings
                   HOT "chooser|convergence|executor|lockstep|machine|rendezvous|semantics|state")
 synclab_add_layer(checker/model BUNDLE device USES machine HOT ".*")
-synclab_add_layer(checker/detect BUNDLE device USES model HOT "race_detector|read_log|shadow_pages")
-synclab_add_layer(checker/explore BUNDLE device USES detect HOT sampled_chooser)
+synclab_add_layer(checker/detect BUNDLE device USES model HOT "race_detector|read_log|shadow_pages"
+                  LATER "commuting_updates|search_gaps" LATER_IN picks)
+synclab_add_layer(checker/explore BUNDLE device USES detect HOT sampled_chooser WITHOUT starter_only
+                  LATER "event_order|list_chooser|pick_follower|search_chooser|stepper" LATER_IN picks)
 synclab_add_layer(checker/cudart BUNDLE cudart USES explore APART host_hooks)
 # A checked program calls these at every load and store, and its frames are found through theirs.
 set_property(SOURCE checker/cudart/host_hooks.cpp PROPERTY COMPILE_OPTIONS -O2 -fno-omit-frame-pointer)
 
-synclab_add_layer(report BUNDLE tools USES findings)
-synclab_add_layer(driver BUNDLE tools USES report LATER "nvcc_command|wrapper_.*")
-synclab_add_layer(course BUNDLE tools USES driver)
+synclab_add_layer(report BUNDLE tools USES findings LATER game_text LATER_IN game)
+synclab_add_layer(driver BUNDLE tools USES report LATER "game|nvcc_command|search.*|wrapper_.*"
+                  LATER_IN game)
+synclab_add_layer(course BUNDLE tools USES driver LATER "level|play" LATER_IN game)
 synclab_add_layer(grading BUNDLE on_demand USES course)
 synclab_add_layer(bench BUNDLE on_demand USES driver)
-synclab_add_layer(cli NAME commands BUNDLE tools USES course WITHOUT "learner_only|on_demand/.*")
+synclab_add_layer(cli NAME commands BUNDLE tools USES course LATER play LATER_IN game
+                  WITHOUT ".*_only|on_demand/.*")
 synclab_write_bundles()
 target_link_libraries(synclab_on_demand_bundle PUBLIC synclab_grading_libraries)
 if(NOT SYNCLAB_BUNDLE)
@@ -63,27 +68,48 @@ if(NOT SYNCLAB_BUNDLE)
 endif()
 
 # What a checked program links in place of cudart.
+function(synclab_add_runtime target)
+  add_library(${target} SHARED ${ARGN})
+  target_link_libraries(${target} PRIVATE synclab_cudart)
+  # With no soname, a program that links it by its path finds it there, wherever that is started.
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME synclab_runtime NO_SONAME ON)
+  # The program must not replace the library's templates with its own unoptimized copies.
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic LINKER:--exclude-libs,ALL LINKER:--as-needed)
+endfunction()
+
 if(SYNCLAB_BUNDLE)
-  add_library(synclab_runtime SHARED $<TARGET_OBJECTS:synclab_cudart_bundle>)
+  set(cudart $<TARGET_OBJECTS:synclab_cudart_bundle>)
+  set(game $<TARGET_OBJECTS:synclab_game_bundle>)
+  synclab_add_runtime(synclab_runtime ${cudart} $<TARGET_OBJECTS:synclab_picks_bundle>)
 else()
-  add_library(synclab_runtime SHARED $<TARGET_OBJECTS:synclab_cudart>)
+  set(game "")
+  synclab_add_runtime(synclab_runtime $<TARGET_OBJECTS:synclab_cudart>)
 endif()
-target_link_libraries(synclab_runtime PRIVATE synclab_cudart)
-# With no soname, a program that links it by its path finds it there, wherever that is started.
-set_target_properties(synclab_runtime PROPERTIES NO_SONAME ON)
-# The program must not replace the library's templates with its own unoptimized copies.
-target_link_options(synclab_runtime PRIVATE
-  LINKER:-Bsymbolic LINKER:--exclude-libs,ALL LINKER:--as-needed)
 
 # The whole program, with the checker.
 file(GLOB on_demand CONFIGURE_DEPENDS cli/on_demand/*.cpp)
-add_executable(synclab_cli ${on_demand})
+add_executable(synclab_cli ${on_demand} ${game})
 target_link_libraries(synclab_cli PRIVATE synclab_commands synclab_grading synclab_bench)
 set_target_properties(synclab_cli PROPERTIES OUTPUT_NAME synclab UNITY_BUILD ${SYNCLAB_UNITY_BUILD})
 add_dependencies(synclab_cli synclab_runtime)
 
 # The same without those commands and without the checker, so that ./synclab can build each part on
 # its first use.
-add_executable(synclab_learner cli/learner_only.cpp)
+add_executable(synclab_learner cli/learner_only.cpp ${game})
 target_link_libraries(synclab_learner PRIVATE synclab_commands)
 set_target_properties(synclab_learner PROPERTIES OUTPUT_NAME synclab-learner)
+
+# A newcomer's first program and runtime also go without the game and the search.
+if(SYNCLAB_BUNDLE)
+  add_executable(synclab_starter EXCLUDE_FROM_ALL cli/learner_only.cpp cli/starter_only.cpp)
+  target_link_libraries(synclab_starter PRIVATE synclab_commands)
+  set_target_properties(synclab_starter PROPERTIES OUTPUT_NAME synclab-starter UNITY_BUILD ON)
+  synclab_add_runtime(synclab_starter_runtime EXCLUDE_FROM_ALL ${cudart} checker/explore/starter_only.cpp)
+  set_target_properties(synclab_starter_runtime PROPERTIES
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/starter")
+else()
+  # For the linter.
+  add_library(synclab_starter_bundle OBJECT EXCLUDE_FROM_ALL
+              cli/starter_only.cpp checker/explore/starter_only.cpp)
+  target_link_libraries(synclab_starter_bundle PRIVATE synclab_libraries)
+endif()

@@ -1,4 +1,4 @@
-// Stands in for on_demand/ in the program that ./synclab builds first. That script runs the whole
+// Stands in for on_demand/ in the programs that ./synclab builds first. That script runs the whole
 // program for these commands, so here they are only names in the help text.
 #include "cli/commands.hpp"
 

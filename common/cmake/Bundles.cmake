@@ -5,6 +5,7 @@
 if(SYNCLAB_UNITY_BUILD AND NOT SYNCLAB_BUILD_TESTS)
   set(SYNCLAB_BUNDLE ON)
 endif()
+set(SYNCLAB_HAS_STARTER "${SYNCLAB_BUNDLE}" CACHE INTERNAL "For ./synclab")
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
@@ -16,7 +17,11 @@ function(synclab_add_bundle name)
   list(TRANSFORM bundle_USES REPLACE ".+" "synclab_\\0_bundle")
   target_link_libraries(${target} PUBLIC synclab_libraries ${bundle_USES})
   if(bundle_OPTIMIZE STREQUAL "-O1" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    list(APPEND bundle_OPTIMIZE -fno-inline-functions-called-once)
+    # These passes take a fifth of the time, and gain little outside the hot bundle.
+    list(APPEND bundle_OPTIMIZE -fno-inline-functions-called-once -fno-tree-pta -fno-dse -fno-tree-dse
+         -fno-ipa-modref -fno-ipa-pure-const -fno-forward-propagate -fno-thread-jumps -fno-ivopts
+         -fno-tree-dominator-opts -fno-cprop-registers -fno-shrink-wrap -fno-if-conversion
+         -fno-if-conversion2 -fno-move-loop-invariants)
   endif()
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:${bundle_OPTIMIZE}>")
   set_property(DIRECTORY APPEND PROPERTY synclab_bundles ${name})
@@ -30,9 +35,9 @@ macro(synclab_take taken pattern)
 endmacro()
 
 # Makes synclab_NAME. WITHOUT leaves files out, APART compiles them alone, HOT sends them to the
-# bundle that is fully optimized, and LATER to the one that is built on demand.
+# bundle that is fully optimized, and LATER to the bundle LATER_IN, which is built on demand.
 function(synclab_add_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "NAME;BUNDLE;WITHOUT;APART;HOT;LATER" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "NAME;BUNDLE;WITHOUT;APART;HOT;LATER;LATER_IN" "USES")
   if(NOT layer_NAME)
     cmake_path(GET folder FILENAME layer_NAME)
   endif()
@@ -45,7 +50,9 @@ function(synclab_add_layer folder)
   synclab_take(later "${layer_LATER}")
   set_property(TARGET ${bundle} APPEND PROPERTY synclab_sources ${sources})
   set_property(TARGET synclab_hot_bundle APPEND PROPERTY synclab_sources ${hot})
-  set_property(TARGET synclab_on_demand_bundle APPEND PROPERTY synclab_sources ${later})
+  if(later)
+    set_property(TARGET synclab_${layer_LATER_IN}_bundle APPEND PROPERTY synclab_sources ${later})
+  endif()
   target_sources(${bundle} PRIVATE ${apart})
   if(SYNCLAB_BUNDLE)
     add_library(${target} ALIAS ${bundle})

@@ -53,4 +53,4 @@ target_compile_options(synclab_host INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fPIC>"
 target_compile_options(synclab_host INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 # g++ would spend a quarter of its time collecting garbage. With this, each needs up to 800 MB.
 target_compile_options(synclab_host INTERFACE
-  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-pipe;--param=ggc-min-heapsize=800000>")
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-pipe;-ffold-simple-inlines;--param=ggc-min-heapsize=800000>")

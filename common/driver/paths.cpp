@@ -46,6 +46,8 @@ Paths find_paths(const fs::path& executable) {
   const fs::path prefix = program.parent_path().parent_path();
   Paths paths = fs::is_directory(prefix / "share/synclab/labs") ? installed_paths(program, prefix)
                                                                 : checkout_paths(prefix);
+  // The program that ./synclab builds first has a smaller runtime of its own.
+  if (program.filename() == "synclab-starter") paths.libraries /= "starter";
   override_from("SYNCLAB_COURSE", paths.course);
   override_from("SYNCLAB_CACHE", paths.cache);
   override_from("SYNCLAB_WORK", paths.work);

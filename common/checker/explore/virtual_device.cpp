@@ -18,10 +18,9 @@
 #include "checker/explore/hangs.hpp"
 #include "checker/explore/host_side.hpp"
 #include "checker/explore/launch_progress.hpp"
-#include "checker/explore/list_chooser.hpp"
+#include "checker/explore/pick_follower.hpp"
 #include "checker/explore/replay_chooser.hpp"
 #include "checker/explore/sampled_chooser.hpp"
-#include "checker/explore/search_chooser.hpp"
 #include "checker/machine/child_launches.hpp"
 #include "checker/machine/device_library.hpp"
 #include "checker/machine/external_call.hpp"
@@ -31,7 +30,6 @@ namespace synclab::checker {
 namespace {
 
 constexpr std::size_t max_refusals = 4;
-constexpr std::uint16_t exact_readers = 8192;
 // After a race, for the races near it. After a use of uninitialized memory, in case the write that
 // it needed is racing with it.
 constexpr std::uint64_t steps_after_finding = 20'000'000;
@@ -80,7 +78,10 @@ struct VirtualDevice::Parts {
       observers.add_for_accesses(timeline);
     }
 
-    if (is_exact) use_picks();
+    if (is_exact) {
+      picks = follow_picks(request, machine, order, memory_model.stale_reads(), findings);
+      chooser = &picks->chooser();
+    }
     machine.executor.allow_lockstep(request.runs_warps_as_one && !is_exact && !request.timeline);
     findings.on_conflict = [this] {
       raced_in_lockstep = machine.executor.has_run_ahead();
@@ -96,17 +97,6 @@ struct VirtualDevice::Parts {
       if (services.set_conditional(call.argument(0), call.argument<unsigned>(1))) return;
       machine.executor.faults().fault(call.block, call.thread, Rule::unknown_conditional);
     });
-  }
-
-  void use_picks() {
-    OlderReads::capacity = exact_readers;
-    if (request.driver != Driver::search) {
-      chooser = &list.emplace(request, machine, [this] { return !findings.races().empty(); });
-      return;
-    }
-    machine.observers.add(gaps);
-    machine.observers.add_for_accesses(gaps);
-    chooser = &search.emplace(request.search, machine, order, memory_model.stale_reads(), gaps);
   }
 
   void note_refusal(Refusal refusal, const std::function<Location()>& locate) {
@@ -175,9 +165,7 @@ struct VirtualDevice::Parts {
   GridBarriers grid_barriers{order, measures};
   CriticalPath critical_path{machine.names, machine.limits, measures};
   SyncSites sync_sites;
-  SearchGaps gaps{order, machine.names, machine.tasks};
-  std::optional<SearchChooser> search;
-  std::optional<ListChooser> list;
+  std::unique_ptr<PickFollower> picks;
   Chooser* chooser = seeded.get();
   Activity unshown;
   LaunchProgress progress{services.activity != nullptr ? *services.activity : unshown,
@@ -191,7 +179,7 @@ struct VirtualDevice::Parts {
                    },
                .on_unproved_wait =
                    [this] {
-                     if (search) gaps.note(Rule::search_unproved_wait);
+                     if (picks) picks->note_gap(Rule::search_unproved_wait);
                    },
                .await_other_threads = services.await_other_threads}};
   std::vector<Finding> refusals;
@@ -329,7 +317,9 @@ void VirtualDevice::set_measuring(bool on) {
 }
 
 void VirtualDevice::count_host_synchronization() { parts_->measures.count_host_synchronization(); }
-void VirtualDevice::note_host_thread() { parts_->gaps.note(Rule::search_host); }
+void VirtualDevice::note_host_thread() {
+  if (parts_->picks) parts_->picks->note_gap(Rule::search_host);
+}
 void VirtualDevice::note_failure() { parts_->has_failed = true; }
 void VirtualDevice::excuse_next_wait() { parts_->measures.excuse_next_wait(); }
 bool VirtualDevice::schedule_is_fair() const { return parts_->seed == fair_seed; }
@@ -361,13 +351,7 @@ ScheduleResult VirtualDevice::result(const std::optional<Finding>& stop) {
       result.left_overs.emplace_back(Rule::left_over, left);
   }
   if (stop) result.findings.push_back(*stop);
-  if (parts_->list) result.board = parts_->list->board();
-  if (parts_->search) {
-    if (OlderReads::has_forgotten || parts_->memory_model.stale_reads().has_forgotten())
-      parts_->gaps.note(Rule::search_history);
-    result.trace = parts_->search->trace();
-    result.gaps = parts_->gaps.gaps();
-  }
+  if (parts_->picks) parts_->picks->add_to(result);
   if (schedule_is_fair()) {
     result.measures = parts_->measures.values();
     result.measures["grid_barriers"] = parts_->grid_barriers.count();
