@@ -30,7 +30,8 @@ target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_head
 # The slowest come first, so that no core is left waiting at the end.
 synclab_add_bundle(tools USES base)
 synclab_add_bundle(hot OPTIMIZE -O2 USES device)
-synclab_add_bundle(device OPTIMIZE -O1 USES hot base)
+synclab_add_bundle(device OPTIMIZE -O1 USES hot ptx base)
+synclab_add_bundle(ptx OPTIMIZE -O1 USES hot)
 synclab_add_bundle(cudart USES device)
 synclab_add_bundle(base)
 synclab_add_bundle(on_demand USES tools)
@@ -41,7 +42,7 @@ synclab_add_bundle(game USES tools)
 synclab_add_layer(support BUNDLE base APART "json|hash")
 synclab_add_layer(findings BUNDLE base USES support)
 
-synclab_add_layer(checker/ptx BUNDLE device HOT "arithmetic/(integer|floating|compare|moves|rounding)")
+synclab_add_layer(checker/ptx BUNDLE ptx HOT "arithmetic/(integer|floating|compare|moves|rounding)")
 synclab_add_layer(checker/machine BUNDLE device USES ptx findings
                   HOT "chooser|convergence|executor|lockstep|machine|rendezvous|semantics|state")
 synclab_add_layer(checker/model BUNDLE device USES machine HOT ".*")

@@ -21,7 +21,13 @@ function(synclab_add_bundle name)
     list(APPEND bundle_OPTIMIZE -fno-inline-functions-called-once -fno-tree-pta -fno-dse -fno-tree-dse
          -fno-ipa-modref -fno-ipa-pure-const -fno-forward-propagate -fno-thread-jumps -fno-ivopts
          -fno-tree-dominator-opts -fno-cprop-registers -fno-shrink-wrap -fno-if-conversion
-         -fno-if-conversion2 -fno-move-loop-invariants)
+         -fno-if-conversion2 -fno-tree-loop-optimize -fno-move-loop-invariants -fno-tree-sink
+         -fno-tree-slsr -fno-tree-reassoc -fno-tree-bit-ccp -fno-dce -fira-region=one)
+  elseif(bundle_OPTIMIZE STREQUAL "-O2" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # Nor do these in it.
+    list(APPEND bundle_OPTIMIZE -fno-schedule-insns2 -fno-gcse -fno-rerun-cse-after-loop -fno-ipa-icf
+         -fno-tree-tail-merge -fno-crossjumping -fno-code-hoisting -fno-tree-pta -fno-dse
+         -fno-ipa-modref -fno-cprop-registers -fno-tree-vrp)
   endif()
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:${bundle_OPTIMIZE}>")
   set_property(DIRECTORY APPEND PROPERTY synclab_bundles ${name})
