@@ -20,6 +20,18 @@ struct WatchedWord {
   [[nodiscard]] bool has_changed() const { return read_value(target.bytes, size) != value; }
 };
 
+// The word that `reader` is reading with its current instruction.
+inline WatchedWord watched_by(const AbstractThread& reader, const Names& names,
+                              const Target& target, unsigned size, MaybeValue value) {
+  const Instruction& read = reader.instruction();
+  return {target,
+          size,
+          value,
+          reader.line(names),
+          read.order != Order::weak,
+          read.opcode == Opcode::mbarrier};
+}
+
 struct StuckThread {
   const Block* block;
   const Thread* thread;

@@ -59,9 +59,8 @@ class LivelockProof : AbstractMemory {
     }
     const AbstractThread& reader = state_->threads[running_];
     const std::uint64_t value = read_value(bytes.data(), size);
-    stuck_[running_].note_read({target, size, changes ? MaybeValue{} : value, reader.line(names_),
-                                reader.instruction().order != Order::weak,
-                                reader.instruction().opcode == Opcode::mbarrier});
+    stuck_[running_].note_read(
+        watched_by(reader, names_, target, size, changes ? MaybeValue{} : value));
     return value;
   }
 

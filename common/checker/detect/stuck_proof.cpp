@@ -63,9 +63,7 @@ class StuckProof : AbstractMemory {
     if (unknown == unknown_bytes_.end() || *unknown >= target.bytes + size) {
       value = read_value(target.bytes, size);
     }
-    stuck_->note_read({target, size, value, running_->line(names_),
-                       running_->instruction().order != Order::weak,
-                       running_->instruction().opcode == Opcode::mbarrier});
+    stuck_->note_read(watched_by(*running_, names_, target, size, value));
     return value;
   }
 
