@@ -9,15 +9,20 @@
 
 #include <synclab/harness/buffer.cuh>
 #include <synclab/harness/device_log.cuh>
-#include <synclab/harness/hang_report.hpp>
+#include <synclab/harness/outcome.hpp>
 #include <synclab/harness/record.hpp>
+
+// The checker keeps no log, and every check would wait for this to compile.
+#ifndef SYNCLAB_VIRTUAL
+#include <synclab/harness/hang_report.hpp>
+#endif
 
 namespace synclab::detail {
 
 #ifdef SYNCLAB_VIRTUAL
 
 inline void reset_log(std::uint64_t /*deadline*/) {}
-inline RunLog read_log(bool /*even_without_a_hang*/) { return {}; }
+inline void examine_log(bool /*wants_timeline*/, std::uint64_t /*deadline*/) {}
 
 #else
 
@@ -77,8 +82,6 @@ inline RunLog read_log(bool even_without_a_hang) {
   return log;
 }
 
-#endif
-
 inline void record_timeline(const RunLog& log) {
   for (const BlockRun& run : log.blocks) {
     Record("block")
@@ -102,5 +105,16 @@ inline void record_timeline(const RunLog& log) {
         .write();
   }
 }
+
+// Ends the trial if a wait gave up.
+inline void examine_log(bool wants_timeline, std::uint64_t deadline) {
+  const RunLog log = read_log(wants_timeline);
+  if (wants_timeline) record_timeline(log);
+  if (log.waits.empty()) return;
+  throw Outcome{"deadlock", "deadline", describe_hang(log, deadline), log.waits[0].file,
+                static_cast<int>(log.waits[0].line)};
+}
+
+#endif
 
 }  // namespace synclab::detail

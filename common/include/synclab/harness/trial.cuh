@@ -18,6 +18,7 @@
 #include <synclab/harness/outcome.hpp>
 #include <synclab/harness/peers.cuh>
 #include <synclab/harness/random.hpp>
+#include <synclab/harness/ranges.hpp>
 #include <synclab/harness/record.hpp>
 #include <synclab/harness/virtual_device.hpp>
 
@@ -107,7 +108,7 @@ class Trial {
 
     // Each GPU has a clock of its own, so a timeline shows only the first.
     const bool wants_timeline = is_measured && option("timeline") != 0;
-    on_each_gpu([&](int gpu) { examine_log(wants_timeline && gpu == 0, deadline); });
+    on_each_gpu([&](int gpu) { detail::examine_log(wants_timeline && gpu == 0, deadline); });
   }
 
   // Ends with GPU 0.
@@ -117,14 +118,6 @@ class Trial {
       if (gpus_ > 1) SYNCLAB_CHECK(cudaSetDevice(gpu));
       step(gpu);
     }
-  }
-
-  static void examine_log(bool wants_timeline, std::uint64_t deadline) {
-    const detail::RunLog log = detail::read_log(wants_timeline);
-    if (wants_timeline) detail::record_timeline(log);
-    if (log.waits.empty()) return;
-    throw Outcome{"deadlock", "deadline", detail::describe_hang(log, deadline), log.waits[0].file,
-                  static_cast<int>(log.waits[0].line)};
   }
 
   const Options& options_;
