@@ -28,18 +28,19 @@ target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_head
                       nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
 # The slowest come first, so that no core is left waiting at the end.
+synclab_add_bundle(device OPTIMIZE -O1 USES hot ptx base)
 synclab_add_bundle(tools USES base)
 synclab_add_bundle(hot OPTIMIZE -O2 USES device)
-synclab_add_bundle(device OPTIMIZE -O1 USES hot ptx base)
-synclab_add_bundle(ptx OPTIMIZE -O1 USES hot)
 synclab_add_bundle(cudart USES device)
+synclab_add_bundle(ptx OPTIMIZE -O1 USES hot)
 synclab_add_bundle(base)
 synclab_add_bundle(on_demand USES tools)
-synclab_add_bundle(picks OPTIMIZE -O1 USES device)
-synclab_add_bundle(game USES tools)
+synclab_add_bundle(device_extras OPTIMIZE -O1 USES device)
+synclab_add_bundle(tool_extras USES tools)
 
-# A checked program needs no OpenSSL, and only json.cpp should pay for nlohmann-json.
-synclab_add_layer(support BUNDLE base APART "json|hash")
+# A checked program needs neither nlohmann-json nor OpenSSL.
+synclab_add_layer(support BUNDLE base LATER "json|hash" LATER_IN tools)
+set_property(SOURCE support/json.cpp support/hash.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 synclab_add_layer(findings BUNDLE base USES support)
 
 synclab_add_layer(checker/ptx BUNDLE ptx HOT "arithmetic/(integer|floating|compare|moves|rounding)")
@@ -47,21 +48,23 @@ synclab_add_layer(checker/machine BUNDLE device USES ptx findings
                   HOT "chooser|convergence|executor|lockstep|machine|rendezvous|semantics|state")
 synclab_add_layer(checker/model BUNDLE device USES machine HOT ".*")
 synclab_add_layer(checker/detect BUNDLE device USES model HOT "race_detector|read_log|shadow_pages"
-                  LATER "commuting_updates|search_gaps" LATER_IN picks)
-synclab_add_layer(checker/explore BUNDLE device USES detect HOT sampled_chooser WITHOUT starter_only
-                  LATER "event_order|list_chooser|pick_follower|search_chooser|stepper" LATER_IN picks)
+                  LATER "commuting_updates|search_gaps|timeline_recorder|wait_causes" LATER_IN device_extras)
+synclab_add_layer(checker/explore BUNDLE device USES detect HOT sampled_chooser STAND_INS starter_only
+                  LATER "event_order|list_chooser|pick_follower|search_chooser|stepper" LATER_IN device_extras)
 synclab_add_layer(checker/cudart BUNDLE cudart USES explore APART host_hooks)
 # A checked program calls these at every load and store, and its frames are found through theirs.
 set_property(SOURCE checker/cudart/host_hooks.cpp PROPERTY COMPILE_OPTIONS -O2 -fno-omit-frame-pointer)
 
-synclab_add_layer(report BUNDLE tools USES findings LATER game_text LATER_IN game)
-synclab_add_layer(driver BUNDLE tools USES report LATER "game|nvcc_command|search.*|wrapper_.*"
-                  LATER_IN game)
-synclab_add_layer(course BUNDLE tools USES driver LATER "level|play" LATER_IN game)
+synclab_add_layer(report BUNDLE tools USES findings
+                  LATER "game_text|html_report|sarif_report" LATER_IN tool_extras)
+synclab_add_layer(driver BUNDLE tools USES report
+                  LATER "game|gpu_timeline|nvcc_command|search.*|suppression_file|wrapper_.*"
+                  LATER_IN tool_extras)
+synclab_add_layer(course BUNDLE tools USES driver LATER "level|play" LATER_IN tool_extras)
 synclab_add_layer(grading BUNDLE on_demand USES course)
 synclab_add_layer(bench BUNDLE on_demand USES driver)
-synclab_add_layer(cli NAME commands BUNDLE tools USES course LATER play LATER_IN game
-                  WITHOUT ".*_only|on_demand/.*")
+synclab_add_layer(cli NAME commands BUNDLE tools USES course LATER play LATER_IN tool_extras
+                  STAND_INS ".*_only" WITHOUT "on_demand/.*")
 synclab_write_bundles()
 target_link_libraries(synclab_on_demand_bundle PUBLIC synclab_grading_libraries)
 if(NOT SYNCLAB_BUNDLE)
@@ -76,41 +79,40 @@ function(synclab_add_runtime target)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME synclab_runtime NO_SONAME ON)
   # The program must not replace the library's templates with its own unoptimized copies.
   target_link_options(${target} PRIVATE LINKER:-Bsymbolic LINKER:--exclude-libs,ALL LINKER:--as-needed)
+  # Symbols are bound once, before the program forks its schedules.
+  target_link_options(${target} PRIVATE LINKER:-z,now)
 endfunction()
 
 if(SYNCLAB_BUNDLE)
   set(cudart $<TARGET_OBJECTS:synclab_cudart_bundle>)
-  set(game $<TARGET_OBJECTS:synclab_game_bundle>)
-  synclab_add_runtime(synclab_runtime ${cudart} $<TARGET_OBJECTS:synclab_picks_bundle>)
+  set(extras $<TARGET_OBJECTS:synclab_tool_extras_bundle>)
+  set(learner ${extras})
+  synclab_add_runtime(synclab_runtime ${cudart} $<TARGET_OBJECTS:synclab_device_extras_bundle>)
 else()
-  set(game "")
+  set(extras "")
+  set(learner cli/learner_only.cpp)
   synclab_add_runtime(synclab_runtime $<TARGET_OBJECTS:synclab_cudart>)
 endif()
 
 # The whole program, with the checker.
 file(GLOB on_demand CONFIGURE_DEPENDS cli/on_demand/*.cpp)
-add_executable(synclab_cli ${on_demand} ${game})
+add_executable(synclab_cli ${on_demand} ${extras})
 target_link_libraries(synclab_cli PRIVATE synclab_commands synclab_grading synclab_bench)
 set_target_properties(synclab_cli PROPERTIES OUTPUT_NAME synclab UNITY_BUILD ${SYNCLAB_UNITY_BUILD})
 add_dependencies(synclab_cli synclab_runtime)
 
 # The same without those commands and without the checker, so that ./synclab can build each part on
 # its first use.
-add_executable(synclab_learner cli/learner_only.cpp ${game})
+add_executable(synclab_learner ${learner})
 target_link_libraries(synclab_learner PRIVATE synclab_commands)
 set_target_properties(synclab_learner PROPERTIES OUTPUT_NAME synclab-learner)
 
-# A newcomer's first program and runtime also go without the game and the search.
+# A newcomer's first program and runtime also go without the extras.
 if(SYNCLAB_BUNDLE)
-  add_executable(synclab_starter EXCLUDE_FROM_ALL cli/learner_only.cpp cli/starter_only.cpp)
+  add_executable(synclab_starter EXCLUDE_FROM_ALL $<TARGET_OBJECTS:synclab_tools_bundle>)
   target_link_libraries(synclab_starter PRIVATE synclab_commands)
-  set_target_properties(synclab_starter PROPERTIES OUTPUT_NAME synclab-starter UNITY_BUILD ON)
-  synclab_add_runtime(synclab_starter_runtime EXCLUDE_FROM_ALL ${cudart} checker/explore/starter_only.cpp)
+  set_target_properties(synclab_starter PROPERTIES OUTPUT_NAME synclab-starter)
+  synclab_add_runtime(synclab_starter_runtime EXCLUDE_FROM_ALL ${cudart})
   set_target_properties(synclab_starter_runtime PROPERTIES
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/starter")
-else()
-  # For the linter.
-  add_library(synclab_starter_bundle OBJECT EXCLUDE_FROM_ALL
-              cli/starter_only.cpp checker/explore/starter_only.cpp)
-  target_link_libraries(synclab_starter_bundle PRIVATE synclab_libraries)
 endif()

@@ -237,6 +237,7 @@ class CheckCommand final : public Command {
   }
 
   void write_page(const Subject& subject, const Report& report) const {
+    if (!html_.is_given()) return;
     const fs::path& file = subject.sources.files[0];
     std::vector<DrawnRun> runs{drawn_schedule(report, "In the checker", file)};
     if (report.device == "gpu")

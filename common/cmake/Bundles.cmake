@@ -8,6 +8,9 @@ endif()
 set(SYNCLAB_HAS_STARTER "${SYNCLAB_BUNDLE}" CACHE INTERNAL "For ./synclab")
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# No library is installed, so each can be a thin archive, which only names its objects.
+set(CMAKE_CXX_ARCHIVE_CREATE "<CMAKE_AR> qcsT <TARGET> <LINK_FLAGS> <OBJECTS>")
+set(CMAKE_CXX_ARCHIVE_FINISH "")
 
 # OPTIMIZE applies where there is no build type. The target exists in every build, for the linter.
 function(synclab_add_bundle name)
@@ -41,9 +44,10 @@ macro(synclab_take taken pattern)
 endmacro()
 
 # Makes synclab_NAME. WITHOUT leaves files out, APART compiles them alone, HOT sends them to the
-# bundle that is fully optimized, and LATER to the bundle LATER_IN, which is built on demand.
+# bundle that is fully optimized, and LATER to the bundle LATER_IN. STAND_INS are in the bundle
+# only, to take the place of what is built later.
 function(synclab_add_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "NAME;BUNDLE;WITHOUT;APART;HOT;LATER;LATER_IN" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "NAME;BUNDLE;WITHOUT;APART;HOT;LATER;LATER_IN;STAND_INS" "USES")
   if(NOT layer_NAME)
     cmake_path(GET folder FILENAME layer_NAME)
   endif()
@@ -54,7 +58,8 @@ function(synclab_add_layer folder)
   synclab_take(apart "${layer_APART}")
   synclab_take(hot "${layer_HOT}")
   synclab_take(later "${layer_LATER}")
-  set_property(TARGET ${bundle} APPEND PROPERTY synclab_sources ${sources})
+  synclab_take(stand_ins "${layer_STAND_INS}")
+  set_property(TARGET ${bundle} APPEND PROPERTY synclab_sources ${sources} ${stand_ins})
   set_property(TARGET synclab_hot_bundle APPEND PROPERTY synclab_sources ${hot})
   if(later)
     set_property(TARGET synclab_${layer_LATER_IN}_bundle APPEND PROPERTY synclab_sources ${later})

@@ -59,7 +59,7 @@ class VirtualDemoDevice final : public DemoDevice {
     words.insert(words.begin(), {lab.id, display_path(demo.file)});
     DemoResult result = assess(demo.role, report);
     result.text = format_text(report, lab_style(settings_.paths, lab, words));
-    result.drawn = drawn_schedule(report, demo.title, demo.file);
+    if (settings_.timeline) result.drawn = drawn_schedule(report, demo.title, demo.file);
     return result;
   }
 

@@ -77,9 +77,9 @@ Invocation ScheduleRunner::invocation_for(std::uint64_t seed, const fs::path& fo
                               size_.arguments.end());
   const std::string libraries = environment("LD_LIBRARY_PATH");
   invocation.environment = {
-      {checker::request_variable, folder / "request.json"},
+      {checker::request_variable, folder / "request"},
       {checker::seed_variable, std::to_string(seed)},
-      {checker::result_variable, folder / "result.json"},
+      {checker::result_variable, folder / "result"},
       {"SYNCLAB_RECORD", folder / "record"},
       {"LD_LIBRARY_PATH", paths_.libraries.string() + (libraries.empty() ? "" : ":" + libraries)}};
   if (program_.needs_preloading)
@@ -101,15 +101,31 @@ Invocation ScheduleRunner::invocation_for(std::uint64_t seed, const fs::path& fo
   return sandbox_ ? sandbox_(invocation) : invocation;
 }
 
+std::unique_ptr<ScheduleRunner::Workplace> ScheduleRunner::take_workplace() const {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) return std::make_unique<Workplace>(scratch_.path());
+  std::unique_ptr<Workplace> place = std::move(idle_.back());
+  idle_.pop_back();
+  return place;
+}
+
+// Only if its folder can be emptied: no run may see what another left.
+void ScheduleRunner::put_back(std::unique_ptr<Workplace> place) const {
+  if (!place->server.is_running() || !clear_folder(place->folder.path())) return;
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(place));
+}
+
 ScheduleRun ScheduleRunner::run_once(checker::Request request, std::uint64_t seed,
                                      const std::function<bool()>& cancel) const {
-  const TemporaryFolder folder(scratch_.path());
+  std::unique_ptr<Workplace> place = take_workplace();
+  const fs::path& folder = place->folder.path();
   ScheduleRun run{seed};
   request.runs_warps_as_one &= !has_raced_in_lockstep_;
-  write_file(folder.path() / "request.json", checker::to_json_text(request));
-  const fs::path activity_file = folder.path() / "result.json" += checker::activity_suffix;
+  write_file(folder / "request", checker::serialize(request));
+  const fs::path activity_file = folder / "result" += checker::activity_suffix;
   Moment next_look = std::chrono::steady_clock::now() + between_looks;
-  run.process = run_process(invocation_for(seed, folder.path()), [&] {
+  run.process = place->server.run(invocation_for(seed, folder), [&] {
     if (settings_.progress && std::chrono::steady_clock::now() > next_look) {
       next_look = std::chrono::steady_clock::now() + between_looks;
       if (const auto activity = read_activity(activity_file))
@@ -118,12 +134,13 @@ ScheduleRun ScheduleRunner::run_once(checker::Request request, std::uint64_t see
     return cancel && cancel();
   });
   try {
-    run.record = read_harness_record(folder.path() / "record");
-    run.result = read_result(folder.path() / "result.json");
+    run.record = read_harness_record(folder / "record");
+    run.result = read_result(folder / "result");
     if (!run.process.succeeded()) run.activity = read_activity(activity_file);
   } catch (const std::exception&) {
     run.result.reset();  // the program can write anything there; having no result never passes
   }
+  put_back(std::move(place));
   return run;
 }
 

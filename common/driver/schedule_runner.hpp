@@ -4,10 +4,13 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "driver/judge.hpp"
 #include "support/files.hpp"
+#include "support/fork_server.hpp"
 
 namespace synclab {
 
@@ -38,6 +41,16 @@ class ScheduleRunner {
   [[nodiscard]] int jobs() const;
 
  private:
+  // What one run at a time needs. It is kept for the next, since making it takes longer than many.
+  struct Workplace {
+    explicit Workplace(const fs::path& parent) : folder(parent) {}
+
+    TemporaryFolder folder;
+    ForkServer server;
+  };
+
+  [[nodiscard]] std::unique_ptr<Workplace> take_workplace() const;
+  void put_back(std::unique_ptr<Workplace> place) const;
   [[nodiscard]] Invocation invocation_for(std::uint64_t seed, const fs::path& folder) const;
   [[nodiscard]] ScheduleRun run_once(checker::Request request, std::uint64_t seed,
                                      const std::function<bool()>& cancel) const;
@@ -52,6 +65,8 @@ class ScheduleRunner {
   checker::Request request_ = settings_.device;
   ProcessLimits limits_ = settings_.limits;
   mutable std::atomic<bool> has_raced_in_lockstep_ = false;  // it only saves the next first try
+  mutable std::mutex mutex_;
+  mutable std::vector<std::unique_ptr<Workplace>> idle_;
 };
 
 }  // namespace synclab

@@ -13,10 +13,11 @@ inline constexpr const char* virtual_target = "-gencode=arch=compute_90,code=sm_
 std::vector<std::string> virtual_compile_flags();
 
 // The host compiler then calls the runtime at each load and store. No sanitizer library is linked,
-// so headers must not think that one is.
+// so headers must not think that one is. The last parameter spares g++ its garbage collection.
 inline constexpr const char* instrumentation =
     "-Xcompiler=-fsanitize=thread,-U__SANITIZE_THREAD__,-fno-omit-frame-pointer,-Wno-tsan,"
-    "--param=tsan-distinguish-volatile=1,--param=tsan-instrument-func-entry-exit=0";
+    "--param=tsan-distinguish-volatile=1,--param=tsan-instrument-func-entry-exit=0,"
+    "--param=ggc-min-heapsize=400000";
 
 // Whether a failed compilation may succeed without that.
 bool blames_instrumentation(const std::string& log);

@@ -1,10 +1,13 @@
-// Both ends are the same build, so a message is just a flat list of every field's value, in order.
+// Both ends are the same build, so a message is just every field's value, in order: a number and a
+// space, or a text's length, a space and its bytes. A search sends two for each of its runs.
 #include "findings/protocol.hpp"
 
+#include <bit>
+#include <charconv>
+#include <stdexcept>
+#include <string_view>
 #include <type_traits>
 #include <utility>
-
-#include "support/json.hpp"
 
 namespace synclab::checker {
 namespace {
@@ -13,40 +16,56 @@ namespace {
 class Message {
  public:
   Message() = default;
-  explicit Message(const std::string& text) : items_(Json::parse(text).items()), is_read_(true) {}
+  explicit Message(std::string_view text) : unread_(text), is_read_(true) {}
 
-  [[nodiscard]] std::string text() const { return list_.dump(); }
+  [[nodiscard]] const std::string& written() const { return written_; }
 
-  template <class Value, class Convert>
-  void scalar(Value& value, Convert convert) {
-    if (!is_read_) return list_.push(value);
-    value = (items_.at(next_++).*convert)();
+  std::uint64_t number(std::uint64_t value) {
+    if (!is_read_) {
+      written_.append(std::to_string(value)).push_back(' ');
+      return value;
+    }
+    const char* end = unread_.data() + unread_.size();
+    const auto [space, error] = std::from_chars(unread_.data(), end, value);
+    if (error != std::errc() || space == end) throw std::runtime_error("a number is missing");
+    unread_ = {space + 1, end};
+    return value;
   }
 
-  // No list can have more elements than the message has values, whatever a damaged one says.
-  std::size_t count(std::uint64_t size) {
-    scalar(size, &Json::bits);
-    if (is_read_ && size > items_.size()) throw JsonError("a list is longer than its message");
+  // No list can have more elements than the message has bytes, whatever a damaged one says.
+  std::size_t count(std::size_t size) {
+    size = number(size);
+    if (is_read_ && size > unread_.size()) throw std::runtime_error("a list is cut short");
     return size;
   }
 
+  void text(std::string& value) {
+    const std::size_t size = count(value.size());
+    if (is_read_) {
+      value = unread_.substr(0, size);
+      unread_.remove_prefix(size);
+    } else {
+      written_ += value;
+    }
+  }
+
  private:
-  Json list_ = Json::array();
-  std::vector<Json> items_;
-  std::size_t next_ = 0;
+  std::string written_;
+  std::string_view unread_;
   bool is_read_ = false;
 };
 
-void transfer(Message& message, std::string& text) { message.scalar(text, &Json::text); }
-void transfer(Message& message, double& number) { message.scalar(number, &Json::number); }
+void transfer(Message& message, std::string& text) { message.text(text); }
 void transfer(Message& /*message*/, ResumeHost& /*move*/) {}
+
+void transfer(Message& message, double& number) {
+  number = std::bit_cast<double>(message.number(std::bit_cast<std::uint64_t>(number)));
+}
 
 template <class Number>
   requires std::is_integral_v<Number> || std::is_enum_v<Number>
 void transfer(Message& message, Number& number) {
-  auto bits = static_cast<std::uint64_t>(number);
-  message.scalar(bits, &Json::bits);
-  number = static_cast<Number>(bits);
+  number = static_cast<Number>(message.number(static_cast<std::uint64_t>(number)));
 }
 
 void transfer(Message& message, RefusedLaunch::Size& size) {
@@ -71,7 +90,7 @@ template <class... Kinds>
 void transfer(Message& message, std::variant<Kinds...>& choice) {
   std::size_t index = choice.index();
   transfer(message, index);
-  if (index >= sizeof...(Kinds)) throw JsonError("a value is of no known kind");
+  if (index >= sizeof...(Kinds)) throw std::runtime_error("a value is of no known kind");
   std::size_t next = 0;
   const auto transfer_if_chosen = [&]<class Kind>(Kind* held) {
     if (next++ != index) return;
@@ -169,7 +188,7 @@ template <class Whole>
 std::string encode(Whole whole) {
   Message message;
   transfer(message, whole);
-  return message.text();
+  return message.written();
 }
 
 template <class Whole>
@@ -182,12 +201,12 @@ Whole decode(const std::string& text) {
 
 }  // namespace
 
-std::string to_json_text(const Request& request) { return encode(request); }
-std::string to_json_text(const ScheduleResult& result) { return encode(result); }
-Request parse_request(const std::string& json_text) { return decode<Request>(json_text); }
+std::string serialize(const Request& request) { return encode(request); }
+std::string serialize(const ScheduleResult& result) { return encode(result); }
+Request parse_request(const std::string& text) { return decode<Request>(text); }
 
-ScheduleResult parse_schedule_result(const std::string& json_text) {
-  return decode<ScheduleResult>(json_text);
+ScheduleResult parse_schedule_result(const std::string& text) {
+  return decode<ScheduleResult>(text);
 }
 
 }  // namespace synclab::checker

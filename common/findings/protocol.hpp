@@ -3,7 +3,7 @@
 // The program is compiled for compute_90 and sm_90 with -lineinfo, -DSYNCLAB_VIRTUAL and host line
 // tables (-Xcompiler -g1) and instrumentation (-fsanitize=thread), and linked against
 // libsynclab_runtime.so in place of cudart. One process runs one schedule. It reads a Request from
-// the JSON file that `request_variable` names, and its seed from `seed_variable`. It writes a
+// the file that `request_variable` names, and its seed from `seed_variable`. It writes a
 // ScheduleResult to the file that `result_variable` names: at exit, when a finding ends the run,
 // and after each new race, so that a later crash or time limit loses nothing.
 #pragma once
@@ -118,9 +118,9 @@ struct Activity {
 inline constexpr const char* activity_suffix = ".activity";
 
 // The readers throw std::exception on text that is not what the writers wrote.
-std::string to_json_text(const Request& request);
-std::string to_json_text(const ScheduleResult& result);
-Request parse_request(const std::string& json_text);
-ScheduleResult parse_schedule_result(const std::string& json_text);
+std::string serialize(const Request& request);
+std::string serialize(const ScheduleResult& result);
+Request parse_request(const std::string& text);
+ScheduleResult parse_schedule_result(const std::string& text);
 
 }  // namespace synclab::checker

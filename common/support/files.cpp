@@ -133,6 +133,14 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   return paths;
 }
 
+bool clear_folder(const fs::path& folder) {
+  std::error_code error;
+  for (const fs::path& entry : list_folder(folder)) {
+    if (!fs::remove(entry, error)) fs::remove_all(entry, error);
+  }
+  return fs::is_empty(folder, error) && !error;
+}
+
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   create_folder(parent);
   std::string name = fs::absolute(parent) / "synclab-XXXXXX";

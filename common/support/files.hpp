@@ -34,6 +34,9 @@ bool write_new_file(const fs::path& path, std::string_view content);
 // Sorted, and empty if there is no such folder.
 std::vector<fs::path> list_folder(const fs::path& folder);
 
+// Removes all that it holds. Returns false if it is gone, or something stays.
+bool clear_folder(const fs::path& folder);
+
 // A folder with a fresh name, removed with all that it holds.
 class TemporaryFolder {
  public:

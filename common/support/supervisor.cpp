@@ -163,8 +163,7 @@ void lower_limit(Resource resource, rlim_t value) {
 }
 
 [[noreturn]] void become_program(const SupervisorPlan& plan) {
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  become_supervised();
   lower_limit(RLIMIT_CORE, 0);
   lower_limit(RLIMIT_FSIZE, plan.limits.file_bytes);
   if (plan.limits.address_space_bytes != 0) lower_limit(RLIMIT_AS, plan.limits.address_space_bytes);
@@ -180,48 +179,64 @@ void lower_limit(Resource resource, rlim_t value) {
 }
 
 void keep_only_own_descriptors(const SupervisorPlan& plan) {
+  // Its own number may be one of those that are about to be taken.
+  const int channel = fcntl(plan.channel, F_DUPFD, channel_descriptor + 1);
   dup2(plan.output, STDOUT_FILENO);
   dup2(plan.errors, STDERR_FILENO);
   dup2(plan.report, report_descriptor);
   fcntl(report_descriptor, F_SETFD, FD_CLOEXEC);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  const int last_kept = channel < 0 ? report_descriptor : dup2(channel, channel_descriptor);
   // The pipes of other threads' programs would stay open for as long as we live.
-  for_each_numbered("/proc/self/fd", [](int folder, int descriptor) {
-    if (descriptor > report_descriptor && descriptor != folder) close(descriptor);
+  for_each_numbered("/proc/self/fd", [&](int folder, int descriptor) {
+    if (descriptor > last_kept && descriptor != folder) close(descriptor);
   });
+}
+
+// SIGHUP comes when the thread that started us ends, which a fork server outlives.
+SupervisorReport watch_for(pid_t parent, pid_t program, const ProcessLimits& limits) {
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  for (const int signal : {SIGCHLD, SIGTERM, SIGHUP}) sigaddset(&awaited, signal);
+  SupervisorReport report;
+  rusage usage{};
+  Watch watch(program, limits);
+  while (wait4(program, &report.wait_status, WNOHANG, &usage) == 0) {
+    const int signal = sigtimedwait(&awaited, nullptr, &Watch::pause);
+    if (signal < 0 && report.stopped_for == Ending::exited)
+      report.stopped_for = watch.broken_limit();
+    if (signal == SIGTERM || getppid() != parent || report.stopped_for != Ending::exited)
+      kill(program, SIGKILL);
+  }
+  kill(-program, SIGKILL);
+  kill_descendants();
+  report.peak_memory_bytes = static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+  return report;
 }
 
 [[noreturn]] void supervise(const SupervisorPlan& plan, pid_t parent) {
   setpgid(0, 0);  // out of the reach of the terminal's Ctrl-C
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  prctl(PR_SET_PDEATHSIG, SIGHUP);
   if (getppid() != parent) _exit(1);
   keep_only_own_descriptors(plan);
 
   const pid_t program = fork();
   if (program == 0) become_program(plan);
   if (program < 0) report_and_exit({.start_error = errno});
-
-  sigset_t awaited;
-  sigemptyset(&awaited);
-  sigaddset(&awaited, SIGCHLD);
-  sigaddset(&awaited, SIGTERM);
-  SupervisorReport report;
-  rusage usage{};
-  Watch watch(program, plan.limits);
-  while (wait4(program, &report.wait_status, WNOHANG, &usage) == 0) {
-    const int signal = sigtimedwait(&awaited, nullptr, &Watch::pause);
-    if (signal < 0 && report.stopped_for == Ending::exited)
-      report.stopped_for = watch.broken_limit();
-    if (signal == SIGTERM || report.stopped_for != Ending::exited) kill(program, SIGKILL);
-  }
-  kill(-program, SIGKILL);
-  kill_descendants();
-  report.peak_memory_bytes = static_cast<std::size_t>(usage.ru_maxrss) * 1024;
-  report_and_exit(report);
+  report_and_exit(watch_for(parent, program, plan.limits));
 }
 
 }  // namespace
+
+void become_supervised() {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+SupervisorReport watch_over(pid_t program, const ProcessLimits& limits) {
+  return watch_for(getppid(), program, limits);
+}
 
 pid_t start_supervisor(const SupervisorPlan& plan) {
   sigset_t all;

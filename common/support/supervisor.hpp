@@ -19,8 +19,11 @@ struct SupervisorPlan {
   ProcessLimits limits;
   int output = -1;
   int errors = -1;
-  int report = -1;  // gets a SupervisorReport; a first one if the program could not be started
+  int report = -1;   // gets a SupervisorReport; a first one if the program could not be started
+  int channel = -1;  // if there is one, the program gets it as `channel_descriptor`
 };
+
+inline constexpr int channel_descriptor = 4;
 
 struct SupervisorReport {
   int start_error = 0;
@@ -31,5 +34,12 @@ struct SupervisorReport {
 
 // Returns what fork returns to the parent.
 pid_t start_supervisor(const SupervisorPlan& plan);
+
+// Makes a new process the leader of a group that dies with its parent.
+void become_supervised();
+
+// Keeps such a child within its limits until it ends, and kills all that it leaves behind. The
+// caller is a subreaper that blocks SIGCHLD, and has no other children.
+SupervisorReport watch_over(pid_t program, const ProcessLimits& limits);
 
 }  // namespace synclab

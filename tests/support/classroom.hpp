@@ -48,8 +48,7 @@ struct Classroom : MockCourse {
 
   // In the sandbox the mock's prelude cannot reach its prepared result, so an answer brings one.
   static std::string reporting(const checker::ScheduleResult& result) {
-    return fmt::format("cat > \"$SYNCLAB_RESULT\" << 'END'\n{}\nEND\n",
-                       checker::to_json_text(result));
+    return fmt::format("cat > \"$SYNCLAB_RESULT\" << 'END'\n{}\nEND\n", checker::serialize(result));
   }
   const std::string right = reporting({}) + "trial ok\n";
 };

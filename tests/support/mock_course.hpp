@@ -44,7 +44,7 @@ class MockCourse {
 
   // What the checker's runtime would report for one seed, or for "default".
   void write_result(const std::string& seed, const checker::ScheduleResult& result) const {
-    write("results/" + seed, checker::to_json_text(result));
+    write("results/" + seed, checker::serialize(result));
   }
 
   void edit_description(const std::string& from, const std::string& to) const {

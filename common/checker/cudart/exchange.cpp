@@ -16,7 +16,7 @@ namespace {
 
 bool is_checked() { return !environment(request_variable).empty(); }
 
-[[noreturn]] void give_up(const Error& error) {
+[[noreturn]] void give_up(const std::exception& error) {
   fmt::print(stderr, "synclab runtime: {}\n", error.what());
   std::fflush(nullptr);
   _exit(exit_bad_input);
@@ -37,7 +37,7 @@ Request read_request() {
     return {.source_files = SIZE_MAX, .runs_warps_as_one = false, .finds_all_races = true};
   try {
     return parse_request(read_file(environment(request_variable)));
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     give_up(error);
   }
 }
@@ -56,7 +56,7 @@ void write_result(const ScheduleResult& result) {
   const std::string path = environment(result_variable);
   const std::string draft = path + ".part";
   std::ofstream file(draft);
-  file << to_json_text(result);
+  file << serialize(result);
   file.close();
   if (!file || std::rename(draft.c_str(), path.c_str()) != 0)
     give_up(Error("cannot write " + path));

@@ -17,7 +17,9 @@
 
 #include "checker/ptx/names.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace synclab::checker {
 namespace {
@@ -31,15 +33,6 @@ struct FrameRecord {
   std::uintptr_t return_address;
 };
 
-// What the command printed; nothing if it could not be started.
-std::string output_of(std::vector<std::string> command) {
-  try {
-    return run_process({.arguments = std::move(command), .separate_errors = true}).output;
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 std::string normal(const std::filesystem::path& path) { return path.lexically_normal().string(); }
 
 std::string without_links(const std::filesystem::path& path) {
@@ -48,7 +41,7 @@ std::string without_links(const std::filesystem::path& path) {
 }
 
 struct LoadedObject {
-  std::string file;
+  std::string file;         // empty for the executable
   std::uintptr_t bias = 0;  // from the addresses in that file
   std::uintptr_t begin = UINTPTR_MAX;
   std::uintptr_t end = 0;
@@ -63,7 +56,6 @@ std::vector<LoadedObject> loaded_objects() {
   std::vector<LoadedObject> objects;
   const auto add = [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
     LoadedObject object{info->dlpi_name, info->dlpi_addr};
-    if (object.file.empty()) object.file = fmt::format("/proc/{}/exe", getpid());
     for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
       if (segment.p_type != PT_LOAD) continue;
       object.begin = std::min<std::uintptr_t>(object.begin, object.bias + segment.p_vaddr);
@@ -87,6 +79,27 @@ const LoadedObject* object_at(std::uintptr_t address) {
     if (object.holds(address)) return &object;
   }
   return nullptr;
+}
+
+// What addr2line prints for these addresses; nothing if it is missing.
+std::string look_up(const LoadedObject& object, const std::vector<std::string>& addresses,
+                    const fs::path& scratch) {
+  const std::string question = object.file + " " + join(addresses, " ");
+  const fs::path kept = scratch / fmt::format("lines-{:x}", std::hash<std::string>{}(question));
+  std::string answer;
+  try {
+    std::error_code ignored;
+    if (!scratch.empty() && fs::exists(kept, ignored)) return read_file(kept);
+    std::vector<std::string> command{
+        "addr2line", "-i", "-f", "-e",
+        object.file.empty() ? fmt::format("/proc/{}/exe", getpid()) : object.file};
+    command.insert(command.end(), addresses.begin(), addresses.end());
+    answer = run_process({.arguments = std::move(command), .separate_errors = true}).output;
+    if (!scratch.empty()) write_file(kept, answer);
+  } catch (const Error&) {
+    return answer;  // a sandbox lets nothing be kept
+  }
+  return answer;
 }
 
 }  // namespace
@@ -114,8 +127,8 @@ std::uintptr_t stack_top() {
   return top = reinterpret_cast<std::uintptr_t>(bottom) + size;
 }
 
-HostSites::HostSites(const std::vector<std::string>& library_folders)
-    : library_folders_(library_folders) {}
+HostSites::HostSites(const std::vector<std::string>& library_folders, std::string scratch)
+    : library_folders_(library_folders), scratch_(std::move(scratch)) {}
 
 HostSite HostSites::here() {
   std::array<void*, max_frames> frames{};
@@ -173,10 +186,10 @@ std::vector<StackFrame> HostSites::resolve(const Stack& stack) const {
   std::string answer;
   for (auto address = stack.begin(); address != stack.end();) {
     const LoadedObject& object = *object_at(*address);
-    std::vector<std::string> command{"addr2line", "-i", "-f", "-e", object.file};
+    std::vector<std::string> addresses;
     for (; address != stack.end() && object.holds(*address); ++address)
-      command.push_back(fmt::format("{:#x}", *address - object.bias));
-    answer += output_of(std::move(command));
+      addresses.push_back(fmt::format("{:#x}", *address - object.bias));
+    answer += look_up(object, addresses, scratch_);
   }
 
   // A function's name, and then "FILE:LINE", perhaps with a remark in brackets, or question marks.

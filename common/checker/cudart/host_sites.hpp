@@ -22,7 +22,8 @@ std::uintptr_t stack_top();
 
 class HostSites {
  public:
-  explicit HostSites(const std::vector<std::string>& library_folders);
+  // The schedules of a check share what addr2line said in `scratch`, if that is not empty.
+  HostSites(const std::vector<std::string>& library_folders, std::string scratch);
 
   HostSite here();
   // The same from a frame of the runtime that instrumented code has called. It follows frame
@@ -41,6 +42,7 @@ class HostSites {
   [[nodiscard]] std::vector<StackFrame> resolve(const Stack& stack) const;
 
   std::vector<std::string> library_folders_;
+  std::string scratch_;
   std::unordered_map<std::size_t, HostSite> walked_;  // by the hash of the stack
   std::map<Stack, HostSite> sites_;
   std::vector<const Stack*> stacks_;

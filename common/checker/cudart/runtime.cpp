@@ -1,6 +1,8 @@
 #include "checker/cudart/runtime.hpp"
 
 #include <dlfcn.h>
+#include <execinfo.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -17,12 +19,14 @@
 #include "checker/cudart/host_lock.hpp"
 #include "checker/cudart/host_watch.hpp"
 #include "checker/machine/stop.hpp"
+#include "support/fork_server.hpp"
 
 namespace synclab::checker {
 namespace {
 
 // None of these is ever destroyed: the program's own destructors still call the runtime.
 Runtime* instance = nullptr;
+Program* shared_program = nullptr;
 const Block* main_thread = nullptr;
 std::mutex call_lock;
 StateLock state_lock;
@@ -166,8 +170,31 @@ void explain_failure(int status, void* /*nothing*/) {
   });
 }
 
+// Each block that starts or ends would otherwise take pages from the system or give them back.
+void keep_freed_memory() {
+  constexpr int most_bytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, most_bytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * most_bytes);
+  mallopt(M_TOP_PAD, 4 << 20);
+}
+
+// Does once what every schedule would do alike.
+bool prepare_for_copies() {
+  if (has_other_threads()) return false;
+  void* frame = nullptr;
+  backtrace(&frame, 1);  // which loads the unwinder
+  try {
+    shared_program = new Program(read_program(read_request()));
+  } catch (const std::exception&) {
+    return true;  // each copy fails in the same way, and reports it
+  }
+  return true;
+}
+
 __attribute__((constructor)) void on_load() {
   stop_preloading();
+  keep_freed_memory();
+  serve_forks(prepare_for_copies);
   on_exit(explain_failure, nullptr);
   thread_local const Drain drain;
   // As on a terminal, so that a crash or a limit does not take the program's last lines with it.
@@ -184,7 +211,7 @@ __attribute__((destructor)) void on_unload() {
 Runtime::Runtime(Request wanted, std::uint64_t seed)
     : request(std::move(wanted)),
       activity(activity_path()),
-      sites(request.library_folders),
+      sites(request.library_folders, request.scratch),
       device(request, seed,
              {.calls_to = [this](HostSite place) { return sites.calls_to(place); },
               .on_new_finding = [this] { write_result(device.result()); },
@@ -194,7 +221,8 @@ Runtime::Runtime(Request wanted, std::uint64_t seed)
                     return graphs.set_condition(condition, value);
                   },
               .let_other_threads_in = let_other_threads_in,
-              .await_other_threads = await_other_threads}),
+              .await_other_threads = await_other_threads,
+              .program = shared_program}),
       symbols(device),
       graphs(device),
       streams(device, graphs) {}

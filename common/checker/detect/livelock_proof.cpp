@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 #include <utility>
 
 #include <synclab/harness/random.hpp>
@@ -18,8 +19,14 @@ constexpr std::size_t max_states = 1U << 18;
 std::uint64_t cost_of_visit(std::size_t words) { return words < 1U << 14 ? words / 8 : words; }
 
 // A state is remembered by 128 bits of hash, as model checkers commonly do.
-std::pair<std::uint64_t, std::uint64_t> fingerprint(const std::vector<std::uint64_t>& words) {
-  std::pair<std::uint64_t, std::uint64_t> hash{1, 2};
+using Fingerprint = std::pair<std::uint64_t, std::uint64_t>;
+
+struct FirstHalf {
+  std::size_t operator()(const Fingerprint& hash) const noexcept { return hash.first; }
+};
+
+Fingerprint fingerprint(const std::vector<std::uint64_t>& words) {
+  Fingerprint hash{1, 2};
   for (const std::uint64_t word : words) {
     hash = {Random(hash.first ^ word).next(), Random(hash.second + hash.first + word).next()};
   }
@@ -145,11 +152,12 @@ class LivelockProof : AbstractMemory {
   }
 
   bool search() {
-    std::set<std::pair<std::uint64_t, std::uint64_t>> visited;
+    std::unordered_set<Fingerprint, FirstHalf> visited;
+    std::vector<std::uint64_t> words;
     std::vector<State> pending;
     const auto visit = [&](State state) {
       if (!settle(state)) return false;
-      std::vector<std::uint64_t> words;
+      words.clear();
       for (const AbstractThread& thread : state.threads) thread.serialize(words);
       for (const auto& [address, byte] : state.changed) {
         words.push_back(reinterpret_cast<std::uint64_t>(address) << 8 |

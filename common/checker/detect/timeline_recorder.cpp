@@ -175,4 +175,9 @@ void TimelineRecorder::note_deadlock(const std::vector<Wait>& waits, const Machi
   }
 }
 
+std::unique_ptr<TimelineObserver> record_timeline(Executor& executor, const Names& names,
+                                                  int sm_count) {
+  return std::make_unique<TimelineRecorder>(executor, names, sm_count);
+}
+
 }  // namespace synclab::checker

@@ -6,21 +6,19 @@
 #include <vector>
 
 #include "checker/detect/access_times.hpp"
-#include "checker/detect/hang_finding.hpp"
-#include "checker/detect/race_findings.hpp"
+#include "checker/detect/timeline_observer.hpp"
 #include "checker/detect/wait_causes.hpp"
-#include "findings/timeline.hpp"
 #include "findings/timeline_limits.hpp"
 
 namespace synclab::checker {
 
-class TimelineRecorder : public Observer {
+class TimelineRecorder final : public TimelineObserver {
  public:
   TimelineRecorder(Executor& executor, const Names& names, int sm_count);
 
-  void note_race(const Finding& finding, const Conflict& conflict);
-  void note_deadlock(const std::vector<Wait>& waits, const Machine& machine);
-  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  void note_race(const Finding& finding, const Conflict& conflict) override;
+  void note_deadlock(const std::vector<Wait>& waits, const Machine& machine) override;
+  [[nodiscard]] const Timeline& timeline() const override { return timeline_; }
 
   void accessed(const Access& access) override;
   void task_submitted(const Task& task, const Block* block, const Thread* thread) override;

@@ -13,7 +13,7 @@
 #include "checker/detect/misuses.hpp"
 #include "checker/detect/race_detector.hpp"
 #include "checker/detect/sync_sites.hpp"
-#include "checker/detect/timeline_recorder.hpp"
+#include "checker/detect/timeline_observer.hpp"
 #include "checker/explore/aimed_chooser.hpp"
 #include "checker/explore/hangs.hpp"
 #include "checker/explore/host_side.hpp"
@@ -25,6 +25,8 @@
 #include "checker/machine/device_library.hpp"
 #include "checker/machine/external_call.hpp"
 #include "checker/model/ptx_memory_model.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace synclab::checker {
 namespace {
@@ -33,6 +35,14 @@ constexpr std::size_t max_refusals = 4;
 // After a race, for the races near it. After a use of uninitialized memory, in case the write that
 // it needed is racing with it.
 constexpr std::uint64_t steps_after_finding = 20'000'000;
+
+std::string read_compiler_output(const std::string& path) {
+  try {
+    return path.empty() ? "" : read_file(path, SIZE_MAX);
+  } catch (const Error& error) {
+    throw PtxError(error.what());
+  }
+}
 
 std::unique_ptr<Chooser> chooser_for_seed(const Request& request, std::uint64_t seed) {
   if (!request.moves.empty()) return std::make_unique<ReplayChooser>(request.moves);
@@ -56,6 +66,13 @@ std::string task_name(const Work& work, Program& program) {
 
 }  // namespace
 
+Program read_program(const Request& request) {
+  std::vector<std::string> texts;
+  texts.reserve(request.ptx_files.size());
+  for (const std::string& path : request.ptx_files) texts.push_back(read_compiler_output(path));
+  return {std::move(texts), request.library_folders};
+}
+
 struct VirtualDevice::Parts {
   Parts(Request wanted, std::uint64_t schedule, HostServices host_services)
       : request(std::move(wanted)), seed(schedule), services(std::move(host_services)) {
@@ -74,8 +91,10 @@ struct VirtualDevice::Parts {
       if (request.find_sync_sites) observers.add_for_accesses(sync_sites);
     }
     if (request.timeline) {
-      observers.add(timeline);
-      observers.add_for_accesses(timeline);
+      timeline =
+          record_timeline(machine.executor, machine.names, request.sm_count * request.device_count);
+      observers.add(*timeline);
+      observers.add_for_accesses(*timeline);
     }
 
     if (is_exact) {
@@ -136,7 +155,9 @@ struct VirtualDevice::Parts {
   const std::unique_ptr<Chooser> seeded = is_exact ? nullptr : chooser_for_seed(request, seed);
   const bool has_stale_reads = is_exact || seeded->traits().stale_reads;
 
-  Machine machine{request, services.calls_to};
+  Machine machine{
+      services.program != nullptr ? std::move(*services.program) : read_program(request),
+      read_compiler_output(request.resource_usage_file), request, services.calls_to};
   DeviceLibrary library{machine.executor, machine.observers, machine.limits.device_heap_bytes};
   ChildLaunches child_launches{machine.executor, machine.tasks, machine.limits, machine.observers,
                                [this](const Refusal& refusal, const Thread& thread) {
@@ -145,11 +166,10 @@ struct VirtualDevice::Parts {
                                }};
 
   HappensBefore order;
-  TimelineRecorder timeline{machine.executor, machine.names,
-                            request.sm_count * request.device_count};
+  std::unique_ptr<TimelineObserver> timeline;
   RaceFindings findings{request, order, machine.tasks, machine.names,
                         [this](const Finding& finding, const Conflict& conflict) {
-                          if (request.timeline) timeline.note_race(finding, conflict);
+                          if (timeline) timeline->note_race(finding, conflict);
                           if (!request.finds_all_races && !finding.is_race_inside_library())
                             machine.abandon_after(steps_after_finding);
                           services.on_new_finding();
@@ -175,7 +195,7 @@ struct VirtualDevice::Parts {
               {.traits = [this] { return traits(); },
                .on_hang =
                    [this](const std::vector<Wait>& waits) {
-                     if (request.timeline) timeline.note_deadlock(waits, machine);
+                     if (timeline) timeline->note_deadlock(waits, machine);
                    },
                .on_unproved_wait =
                    [this] {
@@ -337,7 +357,7 @@ ScheduleResult VirtualDevice::result(const std::optional<Finding>& stop) {
       .measures = {},
       .critical_path = {},
       .steps = parts_->machine.executor.counters().steps + parts_->hangs.effort_spent(),
-      .timeline = parts_->timeline.timeline(),
+      .timeline = parts_->timeline ? parts_->timeline->timeline() : Timeline{},
       .moves = parts_->machine.choices.moves()};
   result.raced_in_lockstep = parts_->raced_in_lockstep;
   const auto append = [](std::vector<Finding>& list, const std::vector<Finding>& more) {

@@ -30,7 +30,10 @@ struct HostServices {
   std::function<void()> let_other_threads_in;
   // Gives them a while to make `has_changed` true, and returns whether they did.
   std::function<bool(const std::function<bool()>& has_changed)> await_other_threads;
+  Program* program = nullptr;  // what read_program gave, if it has been called; it is moved from
 };
+
+Program read_program(const Request& request);
 
 class VirtualDevice {
  public:

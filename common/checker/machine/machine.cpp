@@ -1,8 +1,6 @@
 #include "checker/machine/machine.hpp"
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 #include <utility>
 
 namespace synclab::checker {
@@ -13,22 +11,6 @@ constexpr std::uint64_t thread_slice = 2048;
 constexpr std::uint64_t short_turn_per_thread = 32;
 constexpr std::uint64_t long_turn = 250'000;
 
-std::string read_whole(const std::string& path) {
-  if (path.empty()) return {};
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw PtxError("cannot read " + path);
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
-}
-
-std::vector<std::string> read_ptx(const std::vector<std::string>& paths) {
-  std::vector<std::string> texts;
-  texts.reserve(paths.size());
-  for (const std::string& path : paths) texts.push_back(read_whole(path));
-  return texts;
-}
-
 // A thread that has just run is last in the queue, so the search goes backwards.
 void put_first(std::deque<ThreadIndex>& queue, ThreadIndex thread) {
   if (queue.front() == thread) return;
@@ -38,11 +20,11 @@ void put_first(std::deque<ThreadIndex>& queue, ThreadIndex thread) {
 
 }  // namespace
 
-Machine::Machine(const Request& request, Names::CallsTo calls_to)
-    : program(read_ptx(request.ptx_files), request.library_folders),
+Machine::Machine(Program code, const std::string& resource_usage, const Request& request,
+                 Names::CallsTo calls_to)
+    : program(std::move(code)),
       memory(program.variables(), request.max_memory_bytes, request.device_count),
-      limits(program, read_whole(request.resource_usage_file), request.sm_count,
-             request.max_blocks_per_sm),
+      limits(program, resource_usage, request.sm_count, request.max_blocks_per_sm),
       names(program, memory, std::move(calls_to)),
       executor(program, memory, observers, names, choices, request.sm_count),
       tasks(observers),

@@ -29,7 +29,8 @@ class Machine {
   // It throws Stop if it can prove a deadlock in about `effort` steps.
   using HangCheck = std::function<void(std::uint64_t effort, const HostWait& wait)>;
 
-  Machine(const Request& request, Names::CallsTo calls_to);
+  Machine(Program code, const std::string& resource_usage, const Request& request,
+          Names::CallsTo calls_to);
 
   void add_modules(std::vector<std::string> ptx_texts, const std::string& resource_usage);
 

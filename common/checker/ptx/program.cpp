@@ -48,6 +48,7 @@ Program::Program(std::vector<std::string> ptx_texts, std::vector<std::string> li
   add_modules(std::move(ptx_texts));
 }
 
+Program::Program(Program&& other) noexcept = default;
 Program::~Program() = default;
 
 void Program::add_modules(std::vector<std::string> ptx_texts) {

@@ -88,6 +88,7 @@ struct Variable {
 class Program {
  public:
   Program(std::vector<std::string> ptx_texts, std::vector<std::string> library_folders);
+  Program(Program&& other) noexcept;
   ~Program();
 
   // Links further modules, which may use the earlier ones.
