@@ -45,23 +45,25 @@ target_link_libraries(synclab_test_headers PUBLIC synclab_test_support Catch2::C
 target_precompile_headers(synclab_test_headers PRIVATE support/catch.hpp <nlohmann/json.hpp>
                           <fmt/format.h> "${PROJECT_SOURCE_DIR}/common/findings/protocol.hpp")
 
-# unit/NAME.cpp becomes the target unit-NAME and the program tests/unit-NAME in the build folder.
+set(unit_properties ENVIRONMENT "NVCC_APPEND_FLAGS=${no_half_types}")
+
+# The files of a group become one program, tests/test-GROUP in the build folder. Those whose names begin
+# alike are compiled as one, so the names in their anonymous namespaces must differ.
 foreach(group unit course package)
   file(GLOB sources CONFIGURE_DEPENDS ${group}/*.cpp)
   foreach(source IN LISTS sources)
-    cmake_path(GET source STEM name)
-    set(target ${group}-${name})
-    add_executable(${target} "${source}")
-    set_target_properties(${target} PROPERTIES
-      RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    target_link_libraries(${target} PRIVATE synclab_test_headers synclab_test_main synclab_explore
-                          synclab_grading synclab_bench)
-    target_precompile_headers(${target} REUSE_FROM synclab_test_headers)
-    add_dependencies(${group}-tests ${target})
-    catch_discover_tests(${target} TEST_PREFIX "${group}:"
-      PROPERTIES LABELS ${group} SKIP_REGULAR_EXPRESSION "${skip_marker}" TIMEOUT 600)
+    string(REGEX MATCH "/(checker|cli)_[^/]*$" ignored "${source}")
+    set_property(SOURCE "${source}" PROPERTY UNITY_GROUP "${CMAKE_MATCH_1}_tests")
   endforeach()
-  add_dependencies(${group}-tests synclab_cli)
+  add_executable(test-${group} ${sources})
+  set_target_properties(test-${group} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+                        UNITY_BUILD ${SYNCLAB_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  target_link_libraries(test-${group} PRIVATE synclab_test_headers synclab_test_main synclab_explore
+                        synclab_grading synclab_bench)
+  target_precompile_headers(test-${group} REUSE_FROM synclab_test_headers)
+  catch_discover_tests(test-${group} TEST_PREFIX "${group}:"
+    PROPERTIES LABELS ${group} SKIP_REGULAR_EXPRESSION "${skip_marker}" TIMEOUT 600 ${${group}_properties})
+  add_dependencies(${group}-tests test-${group} synclab_cli)
 endforeach()
 
 # The machine may have no Make, and its own g++ may not suit nvcc.
@@ -69,9 +71,7 @@ set(tools "\"-G${CMAKE_GENERATOR}\",\"-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
 if(SYNCLAB_NVCC_HOST_COMPILER)
   string(APPEND tools ",\"-DCMAKE_CUDA_HOST_COMPILER=${SYNCLAB_NVCC_HOST_COMPILER}\"")
 endif()
-foreach(target package-package package-wrapper)
-  target_compile_definitions(${target} PRIVATE "SYNCLAB_BUILD_TOOLS=${tools}")
-endforeach()
+target_compile_definitions(test-package PRIVATE "SYNCLAB_BUILD_TOOLS=${tools}")
 
 add_library(synclab_mock_driver MODULE support/mock/driver.cpp)
 target_link_libraries(synclab_mock_driver PRIVATE synclab_cuda_headers synclab_warnings)

@@ -7,4 +7,4 @@ set_target_properties(agreement-record PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CM
 target_link_libraries(agreement-record PRIVATE synclab_agreement synclab_cuda_headers ${CMAKE_DL_LIBS})
 add_dependencies(gpu-tests agreement-record)
 
-target_link_libraries(unit-checker_agreement PRIVATE synclab_agreement)
+target_link_libraries(test-unit PRIVATE synclab_agreement)

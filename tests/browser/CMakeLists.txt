@@ -9,5 +9,8 @@ foreach(words IN ITEMS timeline game book "timeline firefox" "book firefox")
   set_tests_properties("browser:${words}" PROPERTIES LABELS browser TIMEOUT 600
     ENVIRONMENT "SYNCLAB_BUILD_DIR=${PROJECT_BINARY_DIR};${course_environment}" SKIP_RETURN_CODE 77)
 endforeach()
-# Each of these builds the book again.
-set_tests_properties(browser:game browser:book "browser:book firefox" PROPERTIES RESOURCE_LOCK book)
+
+add_test(NAME "browser:the book builds" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" --build-book)
+set_tests_properties("browser:the book builds" PROPERTIES LABELS browser TIMEOUT 600 FIXTURES_SETUP book
+  ENVIRONMENT "SYNCLAB_BUILD_DIR=${PROJECT_BINARY_DIR};${course_environment}" SKIP_RETURN_CODE 77)
+set_tests_properties(browser:game browser:book "browser:book firefox" PROPERTIES FIXTURES_REQUIRED book)

@@ -1,17 +1,16 @@
 // The built book, opened from the disk: its source pages, its search, and a phone's screen.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { build, phone, projector, root, startBrowser } from "./pages.js";
+import { build, phone, projector, root, startBrowser, tabIn } from "./pages.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-execFileSync(path.join(root, "synclab"), ["book"], { stdio: ["ignore", "ignore", "inherit"] });
 const browser = await startBrowser();
 after(() => browser.close());
+const inTab = tabIn(browser);
 
 const book = path.join(build, "book");
 
@@ -31,16 +30,15 @@ const filesIn = (folder) =>
  * @param {{width: number, height: number}} viewport
  * @param {(page: Page) => Promise<void>} body
  */
-async function onPage(name, viewport, body) {
-  const page = await browser.newPage({ viewport });
-  /** @type {string[]} */
-  const trouble = [];
-  page.on("pageerror", (error) => trouble.push(error.message));
-  await page.goto(pathToFileURL(path.join(book, name)).href);
-  await body(page);
-  assert.deepEqual(trouble, []);
-  await page.close();
-}
+const onPage = (name, viewport, body) =>
+  inTab(viewport, async (page) => {
+    /** @type {string[]} */
+    const trouble = [];
+    page.on("pageerror", (error) => trouble.push(error.message));
+    await page.goto(pathToFileURL(path.join(book, name)).href);
+    await body(page);
+    assert.deepEqual(trouble, []);
+  });
 
 /** @type {(page: Page, words: string) => Promise<string[]>} the results' addresses */
 async function search(page, words) {

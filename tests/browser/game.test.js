@@ -5,13 +5,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { build, root, startBrowser } from "./pages.js";
+import { build, startBrowser, tabIn } from "./pages.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-execFileSync(path.join(root, "synclab"), ["book"], { stdio: ["ignore", "ignore", "inherit"] });
 const browser = await startBrowser();
 after(() => browser.close());
+const inTab = {
+  light: tabIn(browser, { colorScheme: "light", hasTouch: true }),
+  dark: tabIn(browser, { colorScheme: "dark", hasTouch: true }),
+};
 
 const lessons = path.join(build, "book/docs/course");
 const labs = ["01", "02", "04", "07", "09", "10", "11", "13", "14", "16", "17"];
@@ -21,20 +24,18 @@ const labs = ["01", "02", "04", "07", "09", "10", "11", "13", "14", "16", "17"];
  * @param {"light" | "dark"} colorScheme
  * @param {(page: Page) => Promise<void>} body
  */
-async function inLesson(lab, colorScheme, body) {
-  const lesson = fs.readdirSync(lessons).find((name) => name.startsWith(lab)) ?? "";
-  const viewport = { width: 390, height: 800 };
-  const page = await browser.newPage({ viewport, colorScheme, hasTouch: true });
-  /** @type {string[]} */
-  const trouble = [];
-  page.on("pageerror", (error) => trouble.push(error.message));
-  page.on("request", (request) => request.url().startsWith("file:") || trouble.push(request.url()));
-  await page.goto(pathToFileURL(path.join(lessons, lesson)).href);
-  await page.waitForSelector(".game-move");
-  await body(page);
-  assert.deepEqual(trouble, []);
-  await page.close();
-}
+const inLesson = (lab, colorScheme, body) =>
+  inTab[colorScheme]({ width: 390, height: 800 }, async (page) => {
+    const lesson = fs.readdirSync(lessons).find((name) => name.startsWith(lab)) ?? "";
+    /** @type {string[]} */
+    const trouble = [];
+    page.on("pageerror", (error) => trouble.push(error.message));
+    page.on("request", (request) => request.url().startsWith("file:") || trouble.push(request.url()));
+    await page.goto(pathToFileURL(path.join(lessons, lesson)).href);
+    await page.waitForSelector(".game-move");
+    await body(page);
+    assert.deepEqual(trouble, []);
+  });
 
 /** @type {(page: Page) => Promise<string | null>} */
 const outcome = (page) => page.getAttribute(".game-status", "data-outcome");

@@ -47,6 +47,26 @@ export function pageOfRecord(name, source) {
 export const projector = { width: 1280, height: 720 };
 export const phone = { width: 390, height: 664 };
 
+/**
+ * Visits pages in one tab, since opening a tab takes longer than most tests. It is left after a
+ * failure, so that the next test starts afresh.
+ * @param {import("playwright-core").Browser} browser
+ * @param {import("playwright-core").BrowserContextOptions} options
+ */
+export function tabIn(browser, options = {}) {
+  /** @type {import("playwright-core").Page | undefined} */
+  let kept;
+  /** @type {(viewport: {width: number, height: number}, body: (page: import("playwright-core").Page) => Promise<void>) => Promise<void>} */
+  return async (viewport, body) => {
+    const page = kept ?? (await browser.newPage({ ...options, viewport }));
+    kept = undefined;
+    await page.setViewportSize(viewport);
+    await body(page);
+    page.removeAllListeners();
+    kept = page;
+  };
+}
+
 export function startBrowser() {
   const executablePath = process.env.SYNCLAB_FIREFOX;
   if (process.env.SYNCLAB_BROWSER === "firefox") {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # run.sh NAME [chromium|firefox]: runs the tests of NAME.test.js, or exits 77 and says what they lack.
+# run.sh --build-book: builds the book that some of them open, unless all would be skipped.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
@@ -7,6 +8,10 @@ skip() {
   echo "test skipped: $*"
   exit 77
 }
+
+command -v node > /dev/null || skip "there is no Node.js"
+[[ -d node_modules/playwright-core ]] || skip "first run: npm ci --prefix tests/browser"
+[[ $1 != --build-book ]] || exec ../../synclab book
 
 export SYNCLAB_BROWSER=${2:-chromium} SYNCLAB_CHROMIUM SYNCLAB_FIREFOX
 if [[ $SYNCLAB_BROWSER == firefox ]]; then
@@ -16,6 +21,4 @@ else
   SYNCLAB_CHROMIUM=${SYNCLAB_CHROMIUM:-$(command -v chromium || command -v chromium-browser)} ||
     skip "there is no chromium on the PATH, and SYNCLAB_CHROMIUM names none"
 fi
-command -v node > /dev/null || skip "there is no Node.js"
-[[ -d node_modules/playwright-core ]] || skip "first run: npm ci --prefix tests/browser"
 exec node --test-reporter=spec "$1.test.js"

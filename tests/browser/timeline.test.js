@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
-import { pageOf, pageOfRecord, phone, projector, scratch, startBrowser } from "./pages.js";
+import { pageOf, pageOfRecord, phone, projector, scratch, startBrowser, tabIn } from "./pages.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 const browser = await startBrowser();
 after(() => browser.close());
+const inTab = tabIn(browser);
 
 /**
  * A test on one page, which must also raise no error and ask for nothing but itself.
@@ -17,9 +18,9 @@ after(() => browser.close());
  * @param {(page: Page) => Promise<void>} body
  */
 function pageTest(name, makePage, body, viewport = { width: 1200, height: 900 }) {
-  test(name, async () => {
+  /** @type {(page: Page) => Promise<void>} */
+  const visit = async (page) => {
     const address = makePage();
-    const page = await browser.newPage({ viewport });
     /** @type {string[]} */
     const trouble = [];
     page.on("pageerror", (error) => trouble.push(error.message));
@@ -29,8 +30,8 @@ function pageTest(name, makePage, body, viewport = { width: 1200, height: 900 })
     assert.deepEqual(trouble, []);
     await body(page);
     assert.deepEqual(trouble, []);
-    await page.close();
-  });
+  };
+  test(name, () => inTab(viewport, visit));
 }
 
 /** @type {(page: Page, selector: string) => Promise<string>} */

@@ -1,5 +1,6 @@
 add_executable(gpu-verify main.cpp measure.cpp inspect.cpp tables.cpp)
-target_link_libraries(gpu-verify PRIVATE synclab_test_support nlohmann_json::nlohmann_json)
+target_link_libraries(gpu-verify PRIVATE synclab_test_headers)
+target_precompile_headers(gpu-verify REUSE_FROM synclab_test_headers)
 set_target_properties(gpu-verify PROPERTIES UNITY_BUILD ${SYNCLAB_UNITY_BUILD})
 target_compile_definitions(gpu-verify PRIVATE
   SYNCLAB_TOOLKIT_VERSION="${CMAKE_CUDA_COMPILER_VERSION}")

@@ -21,12 +21,6 @@ shopt -s nullglob
 
 answers_to() { printf '%s\n' {solutions,tests/course/answers,tests/course/dodges}/"$1"/*.cu; }
 
-# Prints an answer's critical path in microseconds, or null if it does not pass.
-model() {
-  { "$runner" show "$1" --json --seed 1 || true; } |
-    jq 'if .verdict == "ok" then .measures.critical_path_us else null end'
-}
-
 # The checker must pass an answer at all its sizes before it may reach the GPU.
 prepare_lab() {
   set -euo pipefail
@@ -61,10 +55,12 @@ record() {
 [[ -d solutions ]] || { echo "test skipped: a handout has no answers" && exit; }
 if [[ ${1-} == --record ]]; then record; fi
 
+# Each answer's critical path in microseconds, or null if it does not pass.
 for file in $(jq -r '.answers[].file' "$times"); do
   [[ -f $file ]] || { echo "$file is gone; take it out of $times" >&2 && exit 1; }
-  jq -nc --arg file "$file" --argjson us "$(model "$file")" '{($file): $us}'
-done | jq -s add > "$scratch/model"
+  printf '["%s", %s]\n' "$file" "$("$runner" show "$file" --json --seed 1)"
+done | jq -s 'map({(.[0]): (.[1] | if .verdict == "ok" then .measures.critical_path_us else null end)}) | add' \
+  > "$scratch/model"
 report() {
   jq -r --slurpfile model "$scratch/model" --arg part "$1" -f tests/gpu/critical_path.jq "$times"
 }

@@ -3,11 +3,11 @@
 
 #include <cstdio>
 #include <exception>
-#include <regex>
 #include <stdexcept>
 #include <utility>
 
 #include "gpu/verify.hpp"
+#include "support/text.hpp"
 
 namespace synclab::test {
 namespace {
@@ -41,11 +41,9 @@ bool may_launch(const Lab& lab, const std::string& name) {
 Json describe_machine(const Lab& lab) {
   const RunResult gpus = run_program(
       {"nvidia-smi", "--query-gpu=name,driver_version,compute_cap", "--format=csv,noheader"});
-  std::smatch gpu;
-  if (!std::regex_search(gpus.out, gpu, std::regex(R"((.+), (.+), (\d+)\.(\d))"))) {
-    skip("there is no GPU");
-  }
-  const int architecture = std::stoi(gpu.str(3) + gpu.str(4));
+  const std::vector<std::string> gpu = split(gpus.out.substr(0, gpus.out.find('\n')), ',');
+  if (gpus.status != 0 || gpu.size() != 3) skip("there is no GPU");
+  const int architecture = std::stoi(replace_all(gpu[2], ".", ""));
   if (architecture < lab.compute_capability) {
     skip(fmt::format("{} needs sm_{}", lab.name, lab.compute_capability));
   }
@@ -54,9 +52,9 @@ Json describe_machine(const Lab& lab) {
     skip(fmt::format("{} needs {} GPUs", lab.name, lab.devices));
   if (!lab.toolkit_is_recent_enough) skip(lab.name + " needs a newer CUDA toolkit");
   if (!fs::exists(gpu_program(lab, "lab"))) skip("the labs were not built");
-  return {{"gpu", gpu.str(1)},
+  return {{"gpu", gpu[0]},
           {"architecture", architecture},
-          {"driver", gpu.str(2)},
+          {"driver", std::string(trim(gpu[1]))},
           {"toolkit", SYNCLAB_TOOLKIT_VERSION}};
 }
 

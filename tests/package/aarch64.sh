@@ -8,7 +8,6 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 build=${SYNCLAB_BUILD_DIR:-build}/aarch64
-tests=(models ptx agreement)
 # Enabling CUDA makes CMake look among this machine's own libraries.
 libraries=/usr/lib/aarch64-linux-gnu
 mkdir -p "$build"
@@ -17,9 +16,8 @@ cmake -S . -B "$build" -G Ninja -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESS
   -DCMAKE_IGNORE_PATH="/usr/lib/$(gcc -dumpmachine);/lib/$(gcc -dumpmachine)" \
   -DCMAKE_LIBRARY_PATH=$libraries -Dfmt_DIR=$libraries/cmake/fmt \
   -DSYNCLAB_BUILD_LABS=OFF -DSYNCLAB_WARNINGS_AS_ERRORS=ON > "$build.log"
-cmake --build "$build" --target synclab_cli "${tests[@]/#/unit-checker_}"
+cmake --build "$build" --target synclab_cli test-unit
 
-for name in "${tests[@]}"; do
-  qemu-aarch64 "$build/tests/unit-checker_$name"
-done
+qemu-aarch64 "$build/tests/test-unit" --filenames-as-tags \
+  '[#checker_models],[#checker_ptx],[#checker_agreement]'
 qemu-aarch64 "$build/bin/synclab" list > /dev/null

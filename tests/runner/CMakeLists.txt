@@ -1,5 +1,6 @@
 add_executable(test-runner main.cpp all_answers.cpp)
-target_link_libraries(test-runner PRIVATE synclab_test_support nlohmann_json::nlohmann_json)
+target_link_libraries(test-runner PRIVATE synclab_test_headers)
+target_precompile_headers(test-runner REUSE_FROM synclab_test_headers)
 set_target_properties(test-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests"
                       UNITY_BUILD ${SYNCLAB_UNITY_BUILD})
 add_dependencies(test-runner synclab_cli)
@@ -9,7 +10,7 @@ set(course_flags ${no_half_types})
 if(SYNCLAB_WARNINGS_AS_ERRORS)
   string(APPEND course_flags " -Werror=all-warnings -Xcompiler=-Wall,-Wextra,-Werror")
 endif()
-target_compile_definitions(course-play PRIVATE SYNCLAB_COURSE_FLAGS="${course_flags}")
+target_compile_definitions(test-course PRIVATE SYNCLAB_COURSE_FLAGS="${course_flags}")
 set(course_environment "NVCC_APPEND_FLAGS=${course_flags}")
 set(course_environment "${course_environment}" PARENT_SCOPE)
 

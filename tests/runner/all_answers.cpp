@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <regex>
 #include <set>
 #include <stdexcept>
 
@@ -40,10 +39,10 @@ std::vector<fs::path> answers_to(const Lab& lab) {
 }
 
 std::string result_type_of_solve(const Lab& lab) {
-  const std::regex declaration(R"((.+) solve\(const Problem& problem\);)");
+  const std::string declaration = " solve(const Problem& problem);";
   for (const std::string& line :
        split_lines(read_file(source_dir() / "labs" / lab.name / "problem.cuh"))) {
-    if (std::smatch found; std::regex_match(line, found, declaration)) return found.str(1);
+    if (line.ends_with(declaration)) return line.substr(0, line.size() - declaration.size());
   }
   throw std::runtime_error(lab.name + " does not declare `solve(const Problem& problem);`");
 }

@@ -8,4 +8,4 @@ set -euo pipefail
 root=$(readlink -f "$(dirname "$0")/../..")
 "$root/synclab" test --unit -- -R 'digest is SHA' > /dev/null
 SYNCLAB_FIRST_PROGRAM=${1:-1} SYNCLAB_PROGRAMS=${2:-400} SYNCLAB_MAX_RUNS=${3:-1500} \
-  exec "${SYNCLAB_BUILD_DIR:-$root/build}/tests/unit-checker_search"
+  exec "${SYNCLAB_BUILD_DIR:-$root/build}/tests/test-unit" 'The reduced search*'

@@ -48,8 +48,8 @@ std::vector<Lab> all_labs() {
 }
 
 Lab find_lab(const std::string& id) {
-  for (Lab& lab : all_labs()) {
-    if (lab.id == id) return lab;
+  for (const fs::path& folder : files_in(source_dir() / "labs", "")) {
+    if (folder.filename().string().starts_with(id + "-")) return read_lab(folder);
   }
   throw std::invalid_argument("there is no lab " + id);
 }

@@ -7,9 +7,9 @@
 #include "support/hash.hpp"
 #include "support/support.hpp"
 
+namespace synclab::test {
+
 namespace fs = std::filesystem;
-using synclab::test::RunResult;
-using synclab::test::ScratchFolder;
 
 namespace {
 
@@ -40,7 +40,7 @@ struct Project {
   [[nodiscard]] std::string verdict(std::vector<std::string> words = {}) const {
     words.insert(words.begin(), {"check", "main.cu", "-I", "inc", "--seed", "1"});
     const RunResult result =
-        synclab::test::run_synclab(words, {folder.path(), {{"SYNCLAB_CACHE", folder / "cache"}}});
+        run_synclab(words, {folder.path(), {{"SYNCLAB_CACHE", folder / "cache"}}});
     return result.status == 0 ? "ok" : result.out + result.err;
   }
 
@@ -163,3 +163,5 @@ TEST_CASE_METHOD(Project, "a file of options, and a folder that only a flag name
   synclab::write_file(options, folders + "-DMORE=2");
   CHECK_THAT(verdict(flag), contains("status 3"));
 }
+
+}  // namespace synclab::test

@@ -26,7 +26,7 @@ Report run_program(int program, std::uint64_t seed, bool runs_warps_as_one) {
 
 std::string story_of(const Report& report) {
   return format_json(report) + report.output +
-         checker::to_json_text(checker::ScheduleResult{.moves = report.moves});
+         checker::serialize(checker::ScheduleResult{.moves = report.moves});
 }
 
 }  // namespace

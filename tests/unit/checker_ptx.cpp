@@ -134,10 +134,10 @@ TEST_CASE("modifiers mean the same in any order") {
 }
 
 TEST_CASE("text that is not PTX is refused with its line") {
-  CHECK_THROWS_WITH(Program({"\n\n.entry k() {"}, {}), contains("line 3"));
-  CHECK_THROWS_WITH(Program({".global .u64 p = missing;"}, {}), contains("missing"));
+  CHECK_THROWS_WITH(Program({"\n\n.entry k() {"}, {}), test::contains("line 3"));
+  CHECK_THROWS_WITH(Program({".global .u64 p = missing;"}, {}), test::contains("missing"));
   Program program({kernel("bra nowhere;")}, {});
-  CHECK_THROWS_WITH(function_named(program, "k"), contains("nowhere"));
+  CHECK_THROWS_WITH(function_named(program, "k"), test::contains("nowhere"));
 }
 
 TEST_CASE("a long chain of registers needs one slot") {

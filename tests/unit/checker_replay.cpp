@@ -23,9 +23,9 @@ Report run_case(const std::string& file, const std::string& name, std::uint64_t 
 }
 
 // The moves, and all that a report says of them.
-std::string story_of(const Report& report) {
+std::string moves_and_findings(const Report& report) {
   std::string story =
-      checker::to_json_text(checker::ScheduleResult{.moves = report.moves}) + report.output;
+      checker::serialize(checker::ScheduleResult{.moves = report.moves}) + report.output;
   for (const auto* findings : {&report.findings, &report.warnings}) {
     for (const Finding& finding : *findings) story += "\n" + word(finding).message;
   }
@@ -45,7 +45,8 @@ TEST_CASE("A list of moves replays a run, whatever the seed") {
         const Report sampled = run_case(file, name, seed, {});
         CAPTURE(file, name, seed);
         REQUIRE_FALSE(sampled.moves.empty());
-        CHECK(story_of(run_case(file, name, 1000, sampled.moves)) == story_of(sampled));
+        CHECK(moves_and_findings(run_case(file, name, 1000, sampled.moves)) ==
+              moves_and_findings(sampled));
         for (const Move& move : sampled.moves) kinds.insert(move.index());
       }
     }
@@ -58,7 +59,8 @@ TEST_CASE("A list of moves replays a run in which single threads took the steps"
   for (std::uint64_t offset = 0; offset < 8; ++offset) {
     const Report aimed = run_case(file, "fence_then_store", checker::first_aimed_seed + offset, {});
     REQUIRE_FALSE(aimed.moves.empty());
-    CHECK(story_of(run_case(file, "fence_then_store", 1000, aimed.moves)) == story_of(aimed));
+    CHECK(moves_and_findings(run_case(file, "fence_then_store", 1000, aimed.moves)) ==
+          moves_and_findings(aimed));
   }
 }
 

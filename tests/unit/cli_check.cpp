@@ -4,9 +4,7 @@
 #include "support/catch.hpp"
 #include "support/mock_course.hpp"
 
-using namespace synclab;
-using namespace synclab::test;
-
+namespace synclab::test {
 namespace {
 
 using Json = nlohmann::json;
@@ -125,7 +123,7 @@ TEST_CASE_METHOD(CheckFixture, "arguments and options reach the program") {
   const std::string output = check(
       {"program.cu", "--assume", "in-order", "--max-steps", "9", "--", "--json", "$x"})["output"];
   REQUIRE(output.starts_with("--json|$x|"));
-  const checker::Request request = checker::parse_request(output.substr(output.find('[')));
+  const checker::Request request = checker::parse_request(output.substr(output.rfind('|') + 1));
   CHECK(request.assume_in_order);
   CHECK(request.max_steps == 9);
 }
@@ -286,3 +284,5 @@ TEST_CASE_METHOD(CheckFixture, "watch checks again on a save and moves on to the
   CHECK_THAT(result.out, contains("deadlock: mock trial") && contains("passed lab 07") &&
                              contains("passed lab 08"));
 }
+
+}  // namespace synclab::test

@@ -4,8 +4,7 @@
 #include "support/catch.hpp"
 #include "support/mock_course.hpp"
 
-using namespace synclab::test;
-
+namespace synclab::test {
 namespace {
 
 void expect_refusal(const RunResult& result, int status, const std::string& message) {
@@ -202,3 +201,5 @@ TEST_CASE_METHOD(MockCourse, "doctor notices a toolkit that is newer than its dr
   CHECK(result.status == 0);
   CHECK_THAT(result.out, contains("newer than the driver"));
 }
+
+}  // namespace synclab::test

@@ -9,7 +9,6 @@
 namespace synclab::test {
 namespace {
 
-using ::contains;
 using Words = std::vector<std::string>;
 
 RunResult check(const std::string& family, const std::string& name, Words words) {

@@ -11,9 +11,7 @@
 #include "support/labs.hpp"
 #include "support/text.hpp"
 
-using namespace synclab;
-using namespace synclab::test;
-
+namespace synclab::test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -336,3 +334,5 @@ TEST_CASE("A handout has every lab and no answer, and replaces nothing") {
     CHECK_FALSE(synclab::contains(text, "<!-- quote: tests/course/"));
   }
 }
+
+}  // namespace synclab::test

@@ -4,9 +4,7 @@
 #include "support/classroom.hpp"
 #include "support/text.hpp"
 
-using namespace synclab;
-using namespace synclab::test;
-
+namespace synclab::test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -319,3 +317,5 @@ TEST_CASE_METHOD(School, "The autograder's scripts give Gradescope its results, 
     CHECK(nlohmann::json::parse(read("autograder/results/results.json"))["score"] == score);
   }
 }
+
+}  // namespace synclab::test

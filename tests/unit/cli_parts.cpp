@@ -10,8 +10,9 @@
 #include "support/support.hpp"
 #include "support/text.hpp"
 
+namespace synclab::test {
+
 namespace fs = std::filesystem;
-using synclab::test::ScratchFolder;
 
 namespace {
 
@@ -111,3 +112,5 @@ TEST_CASE("the table of architectures agrees with the toolkit") {
   CHECK(accepts(sm.threads / 128));
   CHECK_FALSE(accepts(sm.threads / 128 + 1));
 }
+
+}  // namespace synclab::test

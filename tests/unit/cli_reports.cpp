@@ -5,9 +5,9 @@
 #include "support/support.hpp"
 #include "support/text.hpp"
 
-using namespace synclab::test;
+namespace synclab::test {
+
 using nlohmann::json;
-using synclab::replace_all;
 
 namespace {
 
@@ -138,3 +138,5 @@ TEST_CASE("A race between two GPUs is not told to use one stream") {
                  .out,
              contains("on different GPUs") && !contains("in one stream"));
 }
+
+}  // namespace synclab::test

@@ -4,9 +4,7 @@
 #include "support/catch.hpp"
 #include "support/mock_course.hpp"
 
-using namespace synclab;
-using namespace synclab::test;
-
+namespace synclab::test {
 namespace {
 
 using Json = nlohmann::json;
@@ -200,3 +198,5 @@ TEST_CASE_METHOD(SizedLab, "run shows only the verdict of a solution that is hel
   CHECK_THAT(result.out, contains("ok: no finding") && !contains("one_step"));
   CHECK_THAT(read_file(folder / "page.html"), !contains("one_step"));
 }
+
+}  // namespace synclab::test

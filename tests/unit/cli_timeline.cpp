@@ -6,8 +6,7 @@
 #include "support/catch.hpp"
 #include "support/mock_course.hpp"
 
-using namespace synclab::test;
-
+namespace synclab::test {
 namespace {
 
 // Block 0 waits, in two threads; block 1 finishes; block 2 starts only after the wait gave up.
@@ -84,3 +83,5 @@ TEST_CASE_METHOD(MockCourse, "the option --html refuses what it should not write
   CHECK_THAT(refusal("labs", "1"), contains("ordinary file"));
   CHECK_THAT(refusal("page.html", "2"), contains("drop --repeat"));
 }
+
+}  // namespace synclab::test

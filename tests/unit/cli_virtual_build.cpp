@@ -3,8 +3,7 @@
 #include "support/catch.hpp"
 #include "support/support.hpp"
 
-using namespace synclab::test;
-
+namespace synclab::test {
 namespace {
 
 struct Project {
@@ -132,3 +131,5 @@ TEST_CASE_METHOD(Project, "a compiler that is short of memory is not a compile e
   CHECK(result.status == 3);
   CHECK_THAT(result.out + result.err, contains("ulimit -v"));
 }
+
+}  // namespace synclab::test

@@ -15,7 +15,7 @@
 #include "support/catch.hpp"
 #include "support/support.hpp"
 
-namespace synclab {
+namespace synclab::test {
 namespace {
 
 Options parse(std::vector<const char*> words) {
@@ -146,4 +146,4 @@ TEST_CASE("A record is one line of JSON, whatever its values") {
         "\n");
 }
 
-}  // namespace synclab
+}  // namespace synclab::test

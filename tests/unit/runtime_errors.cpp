@@ -7,7 +7,7 @@
 #include "support/labs.hpp"
 #include "support/support.hpp"
 
-using namespace synclab::test;
+namespace synclab::test {
 
 TEST_CASE("bad calls return in the checker what they returned on a GPU") {
   if constexpr (CUDART_VERSION < 13000) skip("the GPU's codes were recorded with CUDA 13");
@@ -19,3 +19,5 @@ TEST_CASE("bad calls return in the checker what they returned on a GPU") {
   REQUIRE(checker.size() == gpu.size());
   for (std::size_t line = 0; line < gpu.size(); ++line) CHECK(checker[line] == gpu[line]);
 }
+
+}  // namespace synclab::test
