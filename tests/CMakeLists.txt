@@ -77,7 +77,11 @@ add_library(synclab_mock_driver MODULE support/mock/driver.cpp)
 target_link_libraries(synclab_mock_driver PRIVATE synclab_cuda_headers synclab_warnings)
 set_target_properties(synclab_mock_driver PROPERTIES PREFIX "" OUTPUT_NAME libcuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/mock")
-add_dependencies(unit-tests synclab_mock_driver synclab_learner)
+add_executable(synclab_mock_forking support/mock/forking.cpp)
+target_link_libraries(synclab_mock_forking PRIVATE synclab_support)
+set_target_properties(synclab_mock_forking PROPERTIES OUTPUT_NAME forking
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/mock")
+add_dependencies(unit-tests synclab_mock_driver synclab_mock_forking synclab_learner)
 
 find_program(SYNCLAB_PYTHON python3)
 if(SYNCLAB_PYTHON)
