@@ -1,7 +1,7 @@
 add_executable(draw-record draw_record.cpp)
 set_target_properties(draw-record PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 target_link_libraries(draw-record PRIVATE synclab_driver)
-add_dependencies(browser-tests draw-record synclab_cli synclab_learner)
+add_dependencies(browser-tests draw-record synclab_learner test-runner)
 
 foreach(words IN ITEMS timeline game book "timeline firefox" "book firefox")
   separate_arguments(arguments UNIX_COMMAND "${words}")

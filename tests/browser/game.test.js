@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { build, startBrowser, tabIn } from "./pages.js";
+import { build, root, startBrowser, tabIn } from "./pages.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -18,6 +18,10 @@ const inTab = {
 
 const lessons = path.join(build, "book/docs/course");
 const labs = ["01", "02", "04", "07", "09", "10", "11", "13", "14", "16", "17"];
+
+/** @type {(lab: string) => string} */
+const fileOf = (lab) =>
+  `labs/${fs.readdirSync(path.join(root, "labs")).find((name) => name.startsWith(lab))}/lab.cu`;
 
 /**
  * @param {string} lab
@@ -48,7 +52,7 @@ for (const lab of labs) {
   test(`lab ${lab} is won by touch, with the checker's own moves`, () =>
     inLesson(lab, "light", async (page) => {
       assert.ok(fs.statSync(path.join(build, `book/game/${lab}.js`)).size < 500_000);
-      const solved = execFileSync(path.join(build, "bin/synclab"), ["play", lab, "--solve"], { encoding: "utf8" });
+      const solved = execFileSync(path.join(build, "tests/test-runner"), ["play", fileOf(lab), "--solve"], { encoding: "utf8" });
       for (const move of solved.trim().split("\n")) {
         assert.equal(await outcome(page), "playing");
         assert.ok(await fitsTheScreen(page));

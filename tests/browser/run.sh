@@ -11,7 +11,19 @@ skip() {
 
 command -v node > /dev/null || skip "there is no Node.js"
 [[ -d node_modules/playwright-core ]] || skip "first run: npm ci --prefix tests/browser"
-[[ $1 != --build-book ]] || exec ../../synclab book
+
+# The book makes the levels that it lacks. The test runner has the labs compiled already, so it
+# makes all but the first.
+if [[ $1 == --build-book ]]; then
+  cd ../..
+  build=${SYNCLAB_BUILD_DIR:-build}
+  mkdir -p "$build/levels"
+  for lab in $(grep -ohP 'class="synclab-game" data-lab="\K[0-9]+' docs/course/*.md | tail -n +2); do
+    "$build/tests/test-runner" play labs/"$lab"-*/lab.cu --level > "$build/levels/$lab.part"
+    mv "$build/levels/$lab.part" "$build/levels/$lab.json"
+  done
+  exec ./synclab book
+fi
 
 export SYNCLAB_BROWSER=${2:-chromium} SYNCLAB_CHROMIUM SYNCLAB_FIREFOX
 if [[ $SYNCLAB_BROWSER == firefox ]]; then

@@ -27,6 +27,12 @@ RunResult type(const std::string& lab, const std::string& keys) {
       as_in_the_course());
 }
 
+// The test runner's build of a lab holds all its answers.
+RunResult play_answer(const std::filesystem::path& file, Words words) {
+  words.insert(words.begin(), {build_dir() / "tests/test-runner", "play", file});
+  return run_program(words, as_in_the_course());
+}
+
 Words labs_with_a_game() {
   Words ids;
   for (const auto& lesson : files_in(source_dir() / "docs/course", ".md")) {
@@ -39,26 +45,28 @@ Words labs_with_a_game() {
 }  // namespace
 
 TEST_CASE("The moves of --solve break each lab, and no moves do not") {
-  const std::string lab = GENERATE(from_range(labs_with_a_game()));
-  CAPTURE(lab);
-  const RunResult solved = run_synclab({"play", lab, "--solve"}, as_in_the_course());
+  const Lab lab = find_lab(GENERATE(from_range(labs_with_a_game())));
+  const std::string file = "labs/" + lab.name + "/lab.cu";
+  CAPTURE(file);
+  const RunResult solved = play_answer(file, {"--solve"});
   REQUIRE(solved.status == 0);
-  const RunResult played = play_moves(lab, solved.out);
+  const ScratchFolder folder;
+  write_file(folder / "solved.txt", solved.out);
+  write_file(folder / "none.txt", "");
+  const RunResult played = play_answer(file, {"--moves", folder / "solved.txt"});
   CHECK(played.status == 0);
   CHECK_THAT(played.out, contains("You broke it") && contains("The missing promise"));
-  CHECK(play_moves(lab, "").status == 1);
+  CHECK(play_answer(file, {"--moves", folder / "none.txt"}).status == 1);
 }
 
 TEST_CASE("No moves break a solution") {
   if (is_handout()) skip("a handout has no answers");
   const Lab lab = find_lab(GENERATE(from_range(labs_with_a_game())));
   for (const auto& file : files_in(source_dir() / "solutions" / lab.name, ".cu")) {
-    const RunResult result = run_program({build_dir() / "tests/test-runner", "play",
-                                          file.lexically_relative(source_dir()), "--solve"},
-                                         as_in_the_course());
+    const RunResult result = play_answer(file.lexically_relative(source_dir()), {"--solve"});
     CAPTURE(file);
     CHECK(result.status == 1);
-    CHECK_THAT(result.out, contains("No list of moves breaks it"));
+    CHECK_THAT(result.out + result.err, contains("No list of moves breaks it"));
   }
 }
 

@@ -29,7 +29,7 @@ prepare_lab() {
   for file in $(answers_to "$lab"); do
     "$runner" show "$file" --device virtual > /dev/null || { echo "$file does not pass" >&2 && exit 1; }
   done
-  nvcc "${flags[@]}" "$("$runner" join "$file")" -o "$scratch/$lab"
+  nvcc "${flags[@]}" -include "$("$runner" join "$file")" "labs/$lab/lab.cu" -o "$scratch/$lab"
 }
 
 record() {

@@ -8,30 +8,44 @@
 #include <stdexcept>
 
 #include "support/support.hpp"
+#include "support/text.hpp"
 
 namespace synclab::test {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* answer_variable = "SYNCLAB_TEST_ANSWER";
+
 // Each answer's own includes do nothing inside its namespace, since they have all been made before.
-constexpr const char* program_text = R"(#include <cstdlib>
+// The macro makes the lab's solve an overload. Reports leave out the frames of a .stub.c file.
+constexpr const char* header_text = R"(#ifdef __CUDACC__
+#include <cstdlib>
 #include <string>
 
 #include "problem.cuh"
 {includes}
 
 {answers}
+struct TheLab {{}};
+{result} solve(const Problem& problem, TheLab);
+
+#line 1 "answers.stub.c"
 {result} solve(const Problem& problem) {{
-  const std::string answer = std::getenv("{variable}");
-{calls}  std::abort();
+  const char* const chosen = std::getenv("{variable}");
+  const std::string answer = chosen != nullptr ? chosen : "";
+{calls}  if (!answer.empty()) std::abort();
+  return solve(problem, TheLab());
 }}
+
+#define solve(parameter) solve(parameter, TheLab)
+#endif
 )";
 
 std::vector<fs::path> answers_to(const Lab& lab) {
   std::vector<fs::path> files;
   for (const char* parent :
-       {"labs", "solutions", "tests/course", "tests/course/answers", "tests/course/dodges"}) {
+       {"solutions", "tests/course", "tests/course/answers", "tests/course/dodges"}) {
     for (const fs::path& file : files_in(source_dir() / parent / lab.name, ".cu"))
       files.push_back(file);
   }
@@ -64,16 +78,27 @@ fs::path all_answers_to(const Lab& lab) {
                          file.lexically_relative(source_dir()).string(), number);
   }
   const std::string text =
-      fmt::format(program_text, fmt::arg("includes", fmt::to_string(fmt::join(includes, "\n"))),
+      fmt::format(header_text, fmt::arg("includes", fmt::to_string(fmt::join(includes, "\n"))),
                   fmt::arg("answers", answers), fmt::arg("result", result_type_of_solve(lab)),
                   fmt::arg("variable", answer_variable), fmt::arg("calls", calls));
 
-  fs::path program = build_dir() / "tests/answers" / (lab.name + ".cu");
-  if (fs::exists(program) && read_file(program) == text) return program;
-  const fs::path draft = fmt::format("{}.{}", program.string(), getpid());
+  fs::path header = build_dir() / "tests/answers" / lab.name / "answers.cuh";
+  if (fs::exists(header) && read_file(header) == text) return header;
+  const fs::path draft = fmt::format("{}.{}", header.string(), getpid());
   write_file(draft, text);
-  fs::rename(draft, program);
-  return program;
+  fs::rename(draft, header);
+  return header;
+}
+
+// nvcc would trip over a space in the header's path, so CPATH leads to it.
+std::map<std::string, std::string> environment_for(const Lab& lab, const std::string& answer) {
+  const fs::path header = all_answers_to(lab);
+  std::string folders = header.parent_path();
+  if (!environment("CPATH").empty()) folders += ":" + environment("CPATH");
+  return {{"CPATH", folders},
+          {"NVCC_APPEND_FLAGS",
+           environment("NVCC_APPEND_FLAGS") + " -include " + header.filename().string()},
+          {answer_variable, answer == "labs/" + lab.name + "/lab.cu" ? "" : answer}};
 }
 
 }  // namespace synclab::test

@@ -20,6 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
+using Environment = std::map<std::string, std::string>;
 
 constexpr const char* usage = R"(Usage: test-runner KIND FILE, with FILE relative to the checkout
   lab        the checker gives the verdict and the rule that its lab.json names
@@ -28,7 +29,7 @@ constexpr const char* usage = R"(Usage: test-runner KIND FILE, with FILE relativ
   near-miss  the checker rejects it as its first line says: // expect: VERDICT [RULE]
   report     the checker's verdict is the folder's name, and its report is in FILE.expected
   page       the code and output that it quotes are current
-  join       prints the path of one program that holds it and every other answer to its lab
+  join       prints the path of a header that adds every answer to the lab's own file
   show       prints the report on an answer that the tests keep; options for `check` may follow
   play       the same for `play`
 )";
@@ -44,10 +45,10 @@ Words directive(const fs::path& file, const std::string& marker) {
 }
 
 // The learner's own files must neither change a result nor be touched.
-RunResult run_as_newcomer(const Words& arguments, const std::string& answer = "") {
+RunResult run_as_newcomer(const Words& arguments, Environment environment = {}) {
   const ScratchFolder work;
-  return run_synclab(arguments,
-                     {.environment = {{"SYNCLAB_WORK", work / "work"}, {answer_variable, answer}}});
+  environment["SYNCLAB_WORK"] = work / "work";
+  return run_synclab(arguments, {.environment = environment});
 }
 
 int exit_status_of(const std::string& verdict) {
@@ -70,10 +71,10 @@ struct Expected {
   std::optional<Words> missed = {};  // all the goals that it must miss, in order
 };
 
-bool expect(Words arguments, const Expected& expected, const std::string& answer = "") {
+bool expect(Words arguments, const Expected& expected, const Environment& environment = {}) {
   const auto& [verdicts, rules, missed] = expected;
   arguments.insert(arguments.begin(), {"check", "--json"});
-  const RunResult result = run_as_newcomer(arguments, answer);
+  const RunResult result = run_as_newcomer(arguments, environment);
   const auto report = nlohmann::json::parse(result.out, nullptr, false);
   if (report.is_object()) {
     const std::string verdict = report.at("verdict");
@@ -100,19 +101,22 @@ Lab lab_of(const fs::path& file) {
   return lab;
 }
 
+fs::path own_file(const Lab& lab) { return fs::path("labs") / lab.name / "lab.cu"; }
+
 bool expect_of_answer(const fs::path& file, const Expected& expected) {
   const Lab lab = lab_of(file);
-  return expect({lab.id, all_answers_to(lab)}, expected, file);
+  return expect({lab.id, own_file(lab)}, expected, environment_for(lab, file));
 }
 
 // For whoever writes a lab.
-bool show(const std::string& command, const fs::path& file, const Words& options) {
+int show(const std::string& command, const fs::path& file, const Words& options) {
   const Lab lab = lab_of(file);
-  Words arguments{command, lab.id, all_answers_to(lab)};
+  Words arguments{command, lab.id, own_file(lab)};
   arguments.insert(arguments.end(), options.begin(), options.end());
-  const RunResult result = run_as_newcomer(arguments, file);
-  fmt::print("{}{}", result.out, result.err);
-  return result.status == 0;
+  const RunResult result = run_as_newcomer(arguments, environment_for(lab, file));
+  fmt::print("{}", result.out);
+  fmt::print(stderr, "{}", result.err);
+  return result.status;
 }
 
 bool test_near_miss(const fs::path& file) {
@@ -164,6 +168,13 @@ bool needs_answers(const Quote& quote) {
          (quote.is_output && quote.source.starts_with("run "));
 }
 
+// A check of a lab shares its build with the lab's other tests.
+RunResult run_quoted(const Words& command) {
+  const bool checks_lab = command.size() > 1 && command[0] == "check" && command[1].size() == 2;
+  return run_as_newcomer(command,
+                         checks_lab ? environment_for(find_lab(command[1]), "") : Environment{});
+}
+
 bool test_page(const fs::path& page) {
   bool current = true;
   std::map<std::string, std::string> outputs;
@@ -173,7 +184,7 @@ bool test_page(const fs::path& page) {
       continue;
     }
     if (quote.is_output && !outputs.contains(quote.source)) {
-      const RunResult result = run_as_newcomer(split_words(quote.source));
+      const RunResult result = run_quoted(split_words(quote.source));
       outputs[quote.source] = result.out + result.err;
     }
     const std::string source =
@@ -191,7 +202,7 @@ bool test_page(const fs::path& page) {
 bool test_file(const std::string& kind, const fs::path& file) {
   if (kind == "lab") {
     const Lab lab = lab_of(file);
-    return expect({lab.id, file}, {lab.kinds, lab.rules});
+    return expect_of_answer(file, {lab.kinds, lab.rules});
   }
   if (kind == "solution") return test_solution(file);
   if (kind == "dodge") return test_dodge(file);
@@ -209,9 +220,7 @@ int main(int argc, char** argv) {
   try {
     const std::string kind = argc >= 3 ? argv[1] : "";
     if (kind == "show" || kind == "play")
-      return synclab::test::show(kind == "show" ? "check" : kind, argv[2], {argv + 3, argv + argc})
-                 ? 0
-                 : 1;
+      return synclab::test::show(kind == "show" ? "check" : kind, argv[2], {argv + 3, argv + argc});
     if (argc != 3) throw std::invalid_argument(synclab::test::usage);
     return synclab::test::test_file(argv[1], argv[2]) ? 0 : 1;
   } catch (const std::exception& error) {
