@@ -119,11 +119,13 @@ TEST_CASE_METHOD(CheckFixture, "the text report quotes the line and says how to 
 }
 
 TEST_CASE_METHOD(CheckFixture, "arguments and options reach the program") {
-  write("program.cu", "printf '%s|' \"$@\"; cat \"$SYNCLAB_REQUEST\"");
+  const ScratchFolder kept;
+  write("program.cu", fmt::format(R"(printf '%s|' "$@"; cp "$SYNCLAB_REQUEST" '{}')",
+                                  (kept / "request").string()));
   const std::string output = check(
       {"program.cu", "--assume", "in-order", "--max-steps", "9", "--", "--json", "$x"})["output"];
-  REQUIRE(output.starts_with("--json|$x|"));
-  const checker::Request request = checker::parse_request(output.substr(output.rfind('|') + 1));
+  REQUIRE(output == "--json|$x|");
+  const checker::Request request = checker::parse_request(read_file(kept / "request"));
   CHECK(request.assume_in_order);
   CHECK(request.max_steps == 9);
 }
