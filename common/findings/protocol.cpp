@@ -25,10 +25,10 @@ class Message {
       written_.append(std::to_string(value)).push_back(' ');
       return value;
     }
-    const char* end = unread_.data() + unread_.size();
-    const auto [space, error] = std::from_chars(unread_.data(), end, value);
-    if (error != std::errc() || space == end) throw std::runtime_error("a number is missing");
-    unread_ = {space + 1, end};
+    const auto [space, error] = std::from_chars(unread_.begin(), unread_.end(), value);
+    if (error != std::errc() || space == unread_.end())
+      throw std::runtime_error("a number is missing");
+    unread_ = {space + 1, unread_.end()};
     return value;
   }
 
