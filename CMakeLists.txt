@@ -17,7 +17,7 @@ endif()
 option(SYNCLAB_BUILD_LABS "Build every lab and solution for the GPU" ON)
 option(SYNCLAB_BUILD_TESTS "Build the tests, which need Catch2" ON)
 option(SYNCLAB_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
-option(SYNCLAB_UNITY_BUILD "Compile each library as one file" ON)
+option(SYNCLAB_UNITY_BUILD "Compile the libraries in a few bundles, each as one file" ON)
 option(SYNCLAB_EMBED_FMT "Compile fmt in, for a package that must run on other machines" OFF)
 
 enable_language(CXX)

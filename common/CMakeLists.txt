@@ -28,24 +28,23 @@ target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_head
                       nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
 # The slowest come first, so that no core is left waiting at the end.
-synclab_add_bundle(device OPTIMIZE -O1 USES hot ptx base)
+synclab_add_bundle(device USES hot ptx base)
 synclab_add_bundle(tools USES base)
-synclab_add_bundle(hot OPTIMIZE -O2 USES device)
+synclab_add_bundle(hot HOT USES device)
+synclab_add_bundle(ptx USES hot)
 synclab_add_bundle(cudart USES device)
-synclab_add_bundle(ptx OPTIMIZE -O1 USES hot)
 synclab_add_bundle(base)
 synclab_add_bundle(on_demand USES tools)
-synclab_add_bundle(device_extras OPTIMIZE -O1 USES device)
+synclab_add_bundle(device_extras USES device)
 synclab_add_bundle(tool_extras USES tools)
 
 # A checked program needs neither nlohmann-json nor OpenSSL.
 synclab_add_layer(support BUNDLE base LATER "json|hash" LATER_IN tools)
-set_property(SOURCE support/json.cpp support/hash.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 synclab_add_layer(findings BUNDLE base USES support)
 
 synclab_add_layer(checker/ptx BUNDLE ptx HOT "arithmetic/(integer|floating|compare|moves|rounding)")
 synclab_add_layer(checker/machine BUNDLE device USES ptx findings
-                  HOT "chooser|convergence|executor|lockstep|machine|rendezvous|semantics|state")
+                  HOT "convergence|executor|lockstep|rendezvous|semantics|state|turn")
 synclab_add_layer(checker/model BUNDLE device USES machine HOT ".*")
 synclab_add_layer(checker/detect BUNDLE device USES model HOT "race_detector|read_log|shadow_pages"
                   LATER "commuting_updates|search_gaps|timeline_recorder|wait_causes" LATER_IN device_extras)
@@ -64,16 +63,16 @@ synclab_add_layer(course BUNDLE tools USES driver LATER "level|play" LATER_IN to
 synclab_add_layer(grading BUNDLE on_demand USES course)
 synclab_add_layer(bench BUNDLE on_demand USES driver)
 synclab_add_layer(cli NAME commands BUNDLE tools USES course LATER play LATER_IN tool_extras
-                  STAND_INS ".*_only" WITHOUT "on_demand/.*")
+                  APART main STAND_INS ".*_only" WITHOUT "on_demand/.*")
 synclab_write_bundles()
 target_link_libraries(synclab_on_demand_bundle PUBLIC synclab_grading_libraries)
-if(NOT SYNCLAB_BUNDLE)
+if(NOT SYNCLAB_UNITY_BUILD)
   target_link_libraries(synclab_grading PUBLIC synclab_grading_libraries)
 endif()
 
 # What a checked program links in place of cudart.
 function(synclab_add_runtime target)
-  add_library(${target} SHARED ${ARGN})
+  add_library(${target} SHARED ${ARGN} $<TARGET_OBJECTS:synclab_cudart>)
   target_link_libraries(${target} PRIVATE synclab_cudart)
   # With no soname, a program that links it by its path finds it there, wherever that is started.
   set_target_properties(${target} PROPERTIES OUTPUT_NAME synclab_runtime NO_SONAME ON)
@@ -83,36 +82,37 @@ function(synclab_add_runtime target)
   target_link_options(${target} PRIVATE LINKER:-z,now)
 endfunction()
 
-if(SYNCLAB_BUNDLE)
-  set(cudart $<TARGET_OBJECTS:synclab_cudart_bundle>)
-  set(extras $<TARGET_OBJECTS:synclab_tool_extras_bundle>)
-  set(learner ${extras})
-  synclab_add_runtime(synclab_runtime ${cudart} $<TARGET_OBJECTS:synclab_device_extras_bundle>)
-else()
-  set(extras "")
-  set(learner cli/learner_only.cpp)
-  synclab_add_runtime(synclab_runtime $<TARGET_OBJECTS:synclab_cudart>)
-endif()
+# The extras replace weak stand-ins, which only an object does, and not a member of an archive.
+foreach(extras device_extras tool_extras)
+  add_library(synclab_${extras} INTERFACE)
+  if(SYNCLAB_UNITY_BUILD)
+    target_sources(synclab_${extras} INTERFACE $<TARGET_OBJECTS:synclab_${extras}_bundle>)
+  endif()
+endforeach()
+
+synclab_add_runtime(synclab_runtime)
+target_link_libraries(synclab_runtime PRIVATE synclab_device_extras)
 
 # The whole program, with the checker.
 file(GLOB on_demand CONFIGURE_DEPENDS cli/on_demand/*.cpp)
-add_executable(synclab_cli ${on_demand} ${extras})
-target_link_libraries(synclab_cli PRIVATE synclab_commands synclab_grading synclab_bench)
+add_executable(synclab_cli ${on_demand})
+target_link_libraries(synclab_cli PRIVATE synclab_tool_extras synclab_commands synclab_grading
+                      synclab_bench)
 set_target_properties(synclab_cli PROPERTIES OUTPUT_NAME synclab UNITY_BUILD ${SYNCLAB_UNITY_BUILD})
 add_dependencies(synclab_cli synclab_runtime)
 
 # The same without those commands and without the checker, so that ./synclab can build each part on
 # its first use.
-add_executable(synclab_learner ${learner})
-target_link_libraries(synclab_learner PRIVATE synclab_commands)
+add_executable(synclab_learner $<$<NOT:$<BOOL:${SYNCLAB_UNITY_BUILD}>>:cli/learner_only.cpp>)
+target_link_libraries(synclab_learner PRIVATE synclab_tool_extras synclab_commands)
 set_target_properties(synclab_learner PROPERTIES OUTPUT_NAME synclab-learner)
 
 # A newcomer's first program and runtime also go without the extras.
-if(SYNCLAB_BUNDLE)
+if(SYNCLAB_UNITY_BUILD)
   add_executable(synclab_starter EXCLUDE_FROM_ALL $<TARGET_OBJECTS:synclab_tools_bundle>)
   target_link_libraries(synclab_starter PRIVATE synclab_commands)
   set_target_properties(synclab_starter PROPERTIES OUTPUT_NAME synclab-starter)
-  synclab_add_runtime(synclab_starter_runtime EXCLUDE_FROM_ALL ${cudart})
+  synclab_add_runtime(synclab_starter_runtime EXCLUDE_FROM_ALL)
   set_target_properties(synclab_starter_runtime PROPERTIES
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/starter")
 endif()

@@ -18,7 +18,8 @@ set(skip_marker "test skipped:")
 # No lab uses half types, and <cuda/atomic> compiles a sixth faster without them.
 set(no_half_types -DCCCL_DISABLE_FP16_SUPPORT)
 
-add_library(synclab_test_support STATIC support/support.cpp support/labs.cpp support/quotes.cpp)
+add_library(synclab_test_support STATIC support/support.cpp support/labs.cpp support/quotes.cpp
+            support/all_answers.cpp)
 set_target_properties(synclab_test_support PROPERTIES UNITY_BUILD ${SYNCLAB_UNITY_BUILD})
 target_include_directories(synclab_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(synclab_test_support PUBLIC synclab_support
@@ -59,7 +60,7 @@ foreach(group unit course package)
   set_target_properties(test-${group} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
                         UNITY_BUILD ${SYNCLAB_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   target_link_libraries(test-${group} PRIVATE synclab_test_headers synclab_test_main synclab_explore
-                        synclab_grading synclab_bench)
+                        synclab_grading synclab_bench synclab_device_extras synclab_tool_extras)
   target_precompile_headers(test-${group} REUSE_FROM synclab_test_headers)
   catch_discover_tests(test-${group} TEST_PREFIX "${group}:"
     PROPERTIES LABELS ${group} SKIP_REGULAR_EXPRESSION "${skip_marker}" TIMEOUT 600 ${${group}_properties})
@@ -82,6 +83,10 @@ target_link_libraries(synclab_mock_forking PRIVATE synclab_support)
 set_target_properties(synclab_mock_forking PROPERTIES OUTPUT_NAME forking
   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/mock")
 add_dependencies(unit-tests synclab_mock_driver synclab_mock_forking synclab_learner)
+
+if(TARGET synclab_starter)
+  add_dependencies(course-tests synclab_starter synclab_starter_runtime)
+endif()
 
 find_program(SYNCLAB_PYTHON python3)
 if(SYNCLAB_PYTHON)

@@ -1,38 +1,43 @@
 # Makes a library of each folder. Most of a build would go on compiling the same headers and
-# templates again, so each library is compiled as one file. A build with no tests is one that a
-# learner waits for, and it goes further: it compiles the folders in a few bundles.
+# templates again, so SYNCLAB_UNITY_BUILD compiles the folders in a few bundles, each as one file. A
+# folder's target then names the bundle that holds it.
 
-if(SYNCLAB_UNITY_BUILD AND NOT SYNCLAB_BUILD_TESTS)
-  set(SYNCLAB_BUNDLE ON)
-endif()
-set(SYNCLAB_HAS_STARTER "${SYNCLAB_BUNDLE}" CACHE INTERNAL "For ./synclab")
+set(SYNCLAB_HAS_STARTER "${SYNCLAB_UNITY_BUILD}" CACHE INTERNAL "For ./synclab")
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # No library is installed, so each can be a thin archive, which only names its objects.
 set(CMAKE_CXX_ARCHIVE_CREATE "<CMAKE_AR> qcsT <TARGET> <LINK_FLAGS> <OBJECTS>")
 set(CMAKE_CXX_ARCHIVE_FINISH "")
 
-# OPTIMIZE applies where there is no build type. The target exists in every build, for the linter.
+# With no build type, the hot code gets -O2 and the rest -O1. With the passes below left out, that
+# compiles as fast as -O0, which writes out every small function of the standard library.
+add_library(synclab_hot_flags INTERFACE)
+add_library(synclab_cold_flags INTERFACE)
+set(hot_flags -O2)
+set(cold_flags -O1)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  list(APPEND hot_flags -fno-schedule-insns2 -fno-gcse -fno-rerun-cse-after-loop -fno-ipa-icf
+       -fno-tree-tail-merge -fno-crossjumping -fno-code-hoisting -fno-tree-pta -fno-dse
+       -fno-ipa-modref -fno-cprop-registers -fno-tree-vrp)
+  list(APPEND cold_flags -fno-inline-functions-called-once -fno-tree-pta -fno-dse -fno-tree-dse
+       -fno-ipa-modref -fno-ipa-pure-const -fno-forward-propagate -fno-thread-jumps -fno-ivopts
+       -fno-tree-dominator-opts -fno-cprop-registers -fno-shrink-wrap -fno-if-conversion
+       -fno-if-conversion2 -fno-tree-loop-optimize -fno-move-loop-invariants -fno-tree-sink
+       -fno-tree-slsr -fno-tree-reassoc -fno-tree-bit-ccp -fno-dce -fira-region=one
+       --param=max-inline-insns-single=12 --param=max-inline-insns-auto=8
+       -Wno-maybe-uninitialized)  # which needs those passes to be right
+endif()
+target_compile_options(synclab_hot_flags INTERFACE "$<$<CONFIG:>:${hot_flags}>")
+target_compile_options(synclab_cold_flags INTERFACE "$<$<CONFIG:>:${cold_flags}>")
+
+# The target exists in every build, for the linter.
 function(synclab_add_bundle name)
-  cmake_parse_arguments(PARSE_ARGV 1 bundle "" "OPTIMIZE" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 bundle "HOT" "" "USES")
   set(target synclab_${name}_bundle)
   add_library(${target} STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/${name}_bundle.cpp")
   list(TRANSFORM bundle_USES REPLACE ".+" "synclab_\\0_bundle")
-  target_link_libraries(${target} PUBLIC synclab_libraries ${bundle_USES})
-  if(bundle_OPTIMIZE STREQUAL "-O1" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # These passes take a fifth of the time, and gain little outside the hot bundle.
-    list(APPEND bundle_OPTIMIZE -fno-inline-functions-called-once -fno-tree-pta -fno-dse -fno-tree-dse
-         -fno-ipa-modref -fno-ipa-pure-const -fno-forward-propagate -fno-thread-jumps -fno-ivopts
-         -fno-tree-dominator-opts -fno-cprop-registers -fno-shrink-wrap -fno-if-conversion
-         -fno-if-conversion2 -fno-tree-loop-optimize -fno-move-loop-invariants -fno-tree-sink
-         -fno-tree-slsr -fno-tree-reassoc -fno-tree-bit-ccp -fno-dce -fira-region=one)
-  elseif(bundle_OPTIMIZE STREQUAL "-O2" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # Nor do these in it.
-    list(APPEND bundle_OPTIMIZE -fno-schedule-insns2 -fno-gcse -fno-rerun-cse-after-loop -fno-ipa-icf
-         -fno-tree-tail-merge -fno-crossjumping -fno-code-hoisting -fno-tree-pta -fno-dse
-         -fno-ipa-modref -fno-cprop-registers -fno-tree-vrp)
-  endif()
-  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:${bundle_OPTIMIZE}>")
+  target_link_libraries(${target} PUBLIC synclab_libraries ${bundle_USES}
+                        PRIVATE $<IF:$<BOOL:${bundle_HOT}>,synclab_hot_flags,synclab_cold_flags>)
   set_property(DIRECTORY APPEND PROPERTY synclab_bundles ${name})
 endfunction()
 
@@ -65,7 +70,7 @@ function(synclab_add_layer folder)
     set_property(TARGET synclab_${layer_LATER_IN}_bundle APPEND PROPERTY synclab_sources ${later})
   endif()
   target_sources(${bundle} PRIVATE ${apart})
-  if(SYNCLAB_BUNDLE)
+  if(SYNCLAB_UNITY_BUILD)
     add_library(${target} ALIAS ${bundle})
     return()
   endif()
@@ -76,8 +81,6 @@ function(synclab_add_layer folder)
   if(hot)
     target_link_libraries(${target} PRIVATE synclab_optimized)
   endif()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SYNCLAB_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
-  set_property(SOURCE ${apart} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 function(synclab_write_bundles)

@@ -30,8 +30,10 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
   target_compile_options(synclab_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
 endif()
 if(NOT SYNCLAB_BUILD_TESTS AND NOT SYNCLAB_WARNINGS_AS_ERRORS)
-  # Looking for warnings takes time, and a learner would not read them.
-  set_property(TARGET synclab_warnings PROPERTY INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:-w>")
+  # Looking for warnings and checking fmt's format strings take time, and serve no learner.
+  set_property(TARGET synclab_warnings PROPERTY INTERFACE_COMPILE_OPTIONS
+               "$<$<COMPILE_LANGUAGE:CXX>:-w;-DFMT_CONSTEVAL=>"
+               "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-ftrack-macro-expansion=0>")
 elseif(SYNCLAB_WARNINGS_AS_ERRORS)
   target_compile_options(synclab_warnings INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"

@@ -122,7 +122,7 @@ ScheduleRun ScheduleRunner::run_once(checker::Request request, std::uint64_t see
   const fs::path& folder = place->folder.path();
   ScheduleRun run{seed};
   request.runs_warps_as_one &= !has_raced_in_lockstep_;
-  write_file(folder / "request", checker::serialize(request));
+  write_file(folder / "request", checker::serialize(std::move(request)));
   const fs::path activity_file = folder / "result" += checker::activity_suffix;
   Moment next_look = std::chrono::steady_clock::now() + between_looks;
   run.process = place->server.run(invocation_for(seed, folder), [&] {

@@ -116,11 +116,12 @@ class VirtualBuild {
       objects.insert(objects.end(), {"device-link.o", "-lcudadevrt"});
     }
 
-    // The link keeps an awkward installation path off nvcc's command line.
+    // The link keeps an awkward installation path off nvcc's command line. With `-z now`, symbols
+    // are bound once for all schedules.
     fs::create_symlink(runtime_, folder_ / runtime_library);
     Strings command =
         with_objects({virtual_target, "--no-device-link", "-cudart=none", "-Xcompiler=-no-pie",
-                      "-Xlinker=--no-as-needed", wrapping_flag(), "-L.", "-lsynclab_runtime",
+                      "-Xlinker=--no-as-needed,-z,now", wrapping_flag(), "-L.", "-lsynclab_runtime",
                       "-lpthread", "-o", "program"});
     for (const std::string& flag : link_flags(sources_.flags)) {
       if (!flag.starts_with("-l") || !is_gpu_library(flag.substr(2))) command.push_back(flag);

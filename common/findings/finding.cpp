@@ -7,9 +7,14 @@ namespace synclab {
 Finding::Finding() = default;
 Finding::Finding(const Finding& other) = default;
 Finding::Finding(Finding&& other) noexcept = default;
-Finding& Finding::operator=(const Finding& other) = default;
-Finding& Finding::operator=(Finding&& other) noexcept = default;
 Finding::~Finding() = default;
+
+Finding& Finding::operator=(Finding other) noexcept {
+  rule = other.rule;
+  evidence = std::move(other.evidence);
+  seed = other.seed;
+  return *this;
+}
 
 template <class Kind>
 Finding::Finding(Rule broken, Kind facts)

@@ -22,8 +22,7 @@ struct Finding {
   Finding(Rule broken) : Finding(broken, Detail{}) {}
   Finding(const Finding& other);
   Finding(Finding&& other) noexcept;
-  Finding& operator=(const Finding& other);
-  Finding& operator=(Finding&& other) noexcept;
+  Finding& operator=(Finding other) noexcept;
   ~Finding();
 
   // The rule's, unless CUDA, the harness or a lab.json gives one of its own.

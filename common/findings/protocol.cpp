@@ -74,7 +74,8 @@ void transfer(Message& message, RefusedLaunch::Size& size) {
 
 template <class Item>
 void transfer(Message& message, std::vector<Item>& items) {
-  items.resize(message.count(items.size()));
+  if (const std::size_t size = message.count(items.size()); size != items.size())
+    std::vector<Item>(size).swap(items);
   for (Item& item : items) transfer(message, item);
 }
 
@@ -94,7 +95,7 @@ void transfer(Message& message, std::variant<Kinds...>& choice) {
   std::size_t next = 0;
   const auto transfer_if_chosen = [&]<class Kind>(Kind* held) {
     if (next++ != index) return;
-    transfer(message, held != nullptr ? *held : choice.template emplace<Kind>());
+    transfer(message, held != nullptr ? *held : choice.template emplace<Kind>(Kind{}));
   };
   (transfer_if_chosen(std::get_if<Kinds>(&choice)), ...);
 }
@@ -185,7 +186,7 @@ SYNCLAB_FIELDS(ScheduleResult, schedule, stopped, findings, suppressed, warnings
                is_abandoned, raced_in_lockstep, trace, gaps, board)
 
 template <class Whole>
-std::string encode(Whole whole) {
+std::string encode(Whole& whole) {
   Message message;
   transfer(message, whole);
   return message.written();
@@ -201,8 +202,8 @@ Whole decode(const std::string& text) {
 
 }  // namespace
 
-std::string serialize(const Request& request) { return encode(request); }
-std::string serialize(const ScheduleResult& result) { return encode(result); }
+std::string serialize(Request request) { return encode(request); }
+std::string serialize(ScheduleResult result) { return encode(result); }
 Request parse_request(const std::string& text) { return decode<Request>(text); }
 
 ScheduleResult parse_schedule_result(const std::string& text) {

@@ -118,8 +118,8 @@ struct Activity {
 inline constexpr const char* activity_suffix = ".activity";
 
 // The readers throw std::exception on text that is not what the writers wrote.
-std::string serialize(const Request& request);
-std::string serialize(const ScheduleResult& result);
+std::string serialize(Request request);
+std::string serialize(ScheduleResult result);
 Request parse_request(const std::string& text);
 ScheduleResult parse_schedule_result(const std::string& text);
 

@@ -118,21 +118,28 @@ hide_hints_from_search() {
   cp "$stage"/plain/searchindex*.js "$build"/book/searchindex*.js
 }
 
+labs_with_a_game() { grep -ohP 'class="synclab-game" data-lab="\K[0-9]+' "$root"/docs/course/*.md; }
+
+# update_level LAB COMMAND...: if the level is stale, replaces it by what the command prints.
+update_level() {
+  local level=$build/levels/$1.json
+  [[ ! -s $level || -n $(find "$root/labs/$1"-* "$root/common" -newer "$level" -print -quit) ]] || return 0
+  say "playing every move of lab $1"
+  mkdir -p "$build/levels"
+  "${@:2}" > "$level.part" || die "lab $1 has no level."
+  mv "$level.part" "$level"
+}
+
 # Each lesson that has a game gets its level, which the checker makes from the lab's source.
 stage_levels() {
-  local lab level
-  mkdir -p "$build/levels" "$1/src/game"
+  local lab
+  mkdir -p "$1/src/game"
   cp -r "$root/docs/game" "$1"
-  while read -r lab; do
-    level=$build/levels/$lab.json
-    if [[ ! -s $level || -n $(find "$root/labs/$lab"-* "$root/common" -newer "$level" -print -quit) ]]; then
-      say "playing every move of lab $lab"
-      "$build/bin/synclab-learner" play "$lab" --level > "$level.part" || die "lab $lab has no level."
-      mv "$level.part" "$level"
-    fi
+  for lab in $(labs_with_a_game); do
+    update_level "$lab" "$build/bin/synclab-learner" play "$lab" --level
     # A page that is opened from a disk may load a script, but not JSON.
-    printf 'startGame(%s);\n' "$(< "$level")" > "$1/src/game/$lab.js"
-  done < <(grep -ohP 'class="synclab-game" data-lab="\K[0-9]+' "$root"/docs/course/*.md)
+    printf 'startGame(%s);\n' "$(< "$build/levels/$lab.json")" > "$1/src/game/$lab.js"
+  done
 }
 
 check_links() {

@@ -135,9 +135,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
 
 bool clear_folder(const fs::path& folder) {
   std::error_code error;
-  for (const fs::path& entry : list_folder(folder)) {
-    if (!fs::remove(entry, error)) fs::remove_all(entry, error);
-  }
+  for (const fs::path& entry : list_folder(folder)) fs::remove_all(entry, error);
   return fs::is_empty(folder, error) && !error;
 }
 

@@ -32,12 +32,8 @@ const filesIn = (folder) =>
  */
 const onPage = (name, viewport, body) =>
   inTab(viewport, async (page) => {
-    /** @type {string[]} */
-    const trouble = [];
-    page.on("pageerror", (error) => trouble.push(error.message));
     await page.goto(pathToFileURL(path.join(book, name)).href);
     await body(page);
-    assert.deepEqual(trouble, []);
   });
 
 /** @type {(page: Page, words: string) => Promise<string[]>} the results' addresses */

@@ -29,16 +29,12 @@ const fileOf = (lab) =>
  * @param {(page: Page) => Promise<void>} body
  */
 const inLesson = (lab, colorScheme, body) =>
-  inTab[colorScheme]({ width: 390, height: 800 }, async (page) => {
+  inTab[colorScheme]({ width: 390, height: 800 }, async (page, trouble) => {
     const lesson = fs.readdirSync(lessons).find((name) => name.startsWith(lab)) ?? "";
-    /** @type {string[]} */
-    const trouble = [];
-    page.on("pageerror", (error) => trouble.push(error.message));
     page.on("request", (request) => request.url().startsWith("file:") || trouble.push(request.url()));
     await page.goto(pathToFileURL(path.join(lessons, lesson)).href);
     await page.waitForSelector(".game-move");
     await body(page);
-    assert.deepEqual(trouble, []);
   });
 
 /** @type {(page: Page) => Promise<string | null>} */

@@ -1,4 +1,5 @@
 // Makes timeline pages with the built programs, and starts the browser that opens them.
+import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -49,19 +50,24 @@ export const phone = { width: 390, height: 664 };
 
 /**
  * Visits pages in one tab, since opening a tab takes longer than most tests. It is left after a
- * failure, so that the next test starts afresh.
+ * failure, so that the next test starts afresh. A visit fails if the page raises an error, or if
+ * `body` adds anything to `trouble`.
  * @param {import("playwright-core").Browser} browser
  * @param {import("playwright-core").BrowserContextOptions} options
  */
 export function tabIn(browser, options = {}) {
   /** @type {import("playwright-core").Page | undefined} */
   let kept;
-  /** @type {(viewport: {width: number, height: number}, body: (page: import("playwright-core").Page) => Promise<void>) => Promise<void>} */
+  /** @type {(viewport: {width: number, height: number}, body: (page: import("playwright-core").Page, trouble: string[]) => Promise<void>) => Promise<void>} */
   return async (viewport, body) => {
     const page = kept ?? (await browser.newPage({ ...options, viewport }));
     kept = undefined;
     await page.setViewportSize(viewport);
-    await body(page);
+    /** @type {string[]} */
+    const trouble = [];
+    page.on("pageerror", (error) => trouble.push(error.message));
+    await body(page, trouble);
+    assert.deepEqual(trouble, []);
     page.removeAllListeners();
     kept = page;
   };

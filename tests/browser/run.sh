@@ -12,25 +12,29 @@ skip() {
 command -v node > /dev/null || skip "there is no Node.js"
 [[ -d node_modules/playwright-core ]] || skip "first run: npm ci --prefix tests/browser"
 
+export SYNCLAB_CHROMIUM=${SYNCLAB_CHROMIUM:-$(command -v chromium || command -v chromium-browser)}
+export SYNCLAB_FIREFOX=${SYNCLAB_FIREFOX:-$(command -v firefox-esr || command -v firefox)}
+
 # The book makes the levels that it lacks. The test runner has the labs compiled already, so it
 # makes all but the first.
 if [[ $1 == --build-book ]]; then
-  cd ../..
-  build=${SYNCLAB_BUILD_DIR:-build}
-  mkdir -p "$build/levels"
-  for lab in $(grep -ohP 'class="synclab-game" data-lab="\K[0-9]+' docs/course/*.md | tail -n +2); do
-    "$build/tests/test-runner" play labs/"$lab"-*/lab.cu --level > "$build/levels/$lab.part"
-    mv "$build/levels/$lab.part" "$build/levels/$lab.json"
+  [[ -n $SYNCLAB_CHROMIUM$SYNCLAB_FIREFOX ]] || skip "there is no browser"
+  root=$(readlink -f ../..)
+  cd "$root"
+  # shellcheck source=common/scripts/setup.sh
+  source common/scripts/setup.sh
+  # shellcheck source=common/scripts/book.sh
+  source common/scripts/book.sh
+  for lab in $(labs_with_a_game | tail -n +2); do
+    update_level "$lab" "$build/tests/test-runner" play labs/"$lab"-*/lab.cu --level
   done
   exec ./synclab book
 fi
 
-export SYNCLAB_BROWSER=${2:-chromium} SYNCLAB_CHROMIUM SYNCLAB_FIREFOX
+export SYNCLAB_BROWSER=${2:-chromium}
 if [[ $SYNCLAB_BROWSER == firefox ]]; then
-  SYNCLAB_FIREFOX=${SYNCLAB_FIREFOX:-$(command -v firefox-esr || command -v firefox)} ||
-    skip "there is no firefox on the PATH, and SYNCLAB_FIREFOX names none"
+  [[ -n $SYNCLAB_FIREFOX ]] || skip "there is no firefox on the PATH, and SYNCLAB_FIREFOX names none"
 else
-  SYNCLAB_CHROMIUM=${SYNCLAB_CHROMIUM:-$(command -v chromium || command -v chromium-browser)} ||
-    skip "there is no chromium on the PATH, and SYNCLAB_CHROMIUM names none"
+  [[ -n $SYNCLAB_CHROMIUM ]] || skip "there is no chromium on the PATH, and SYNCLAB_CHROMIUM names none"
 fi
 exec node --test-reporter=spec "$1.test.js"

@@ -18,18 +18,14 @@ const inTab = tabIn(browser);
  * @param {(page: Page) => Promise<void>} body
  */
 function pageTest(name, makePage, body, viewport = { width: 1200, height: 900 }) {
-  /** @type {(page: Page) => Promise<void>} */
-  const visit = async (page) => {
+  /** @type {(page: Page, trouble: string[]) => Promise<void>} */
+  const visit = async (page, trouble) => {
     const address = makePage();
-    /** @type {string[]} */
-    const trouble = [];
-    page.on("pageerror", (error) => trouble.push(error.message));
     page.on("console", (message) => trouble.push(message.text()));
     page.on("request", (request) => request.url() === address || trouble.push(request.url()));
     await page.goto(address);
     assert.deepEqual(trouble, []);
     await body(page);
-    assert.deepEqual(trouble, []);
   };
   test(name, () => inTab(viewport, visit));
 }

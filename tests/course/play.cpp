@@ -1,6 +1,7 @@
 // The game in the terminal, on the labs whose lessons offer it.
 #include <cstdlib>
 
+#include "support/all_answers.hpp"
 #include "support/catch.hpp"
 #include "support/labs.hpp"
 #include "support/mock_course.hpp"
@@ -10,27 +11,27 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// Compiled as the course's other tests compile it, so that they share the cache.
-RunOptions as_in_the_course() {
-  return {.environment = {{"NVCC_APPEND_FLAGS", SYNCLAB_COURSE_FLAGS}}};
+// Compiled as the course's other tests compile it, with all its answers, so that they share the
+// cache.
+RunOptions as_in_the_course(const std::string& lab, const std::string& answer = "") {
+  setenv("NVCC_APPEND_FLAGS", SYNCLAB_COURSE_FLAGS, 1);
+  return {.environment = environment_for(find_lab(lab), answer)};
+}
+
+RunResult solve(const std::string& lab, const std::string& answer = "") {
+  return run_synclab({"play", lab, "--solve"}, as_in_the_course(lab, answer));
 }
 
 RunResult play_moves(const std::string& lab, const std::string& moves) {
   const ScratchFolder folder;
   write_file(folder / "moves.txt", moves);
-  return run_synclab({"play", lab, "--moves", folder / "moves.txt"}, as_in_the_course());
+  return run_synclab({"play", lab, "--moves", folder / "moves.txt"}, as_in_the_course(lab));
 }
 
 RunResult type(const std::string& lab, const std::string& keys) {
   return run_program(
       {"bash", "-c", R"("$0" play "$1" <<< "$2")", build_dir() / "bin/synclab", lab, keys},
-      as_in_the_course());
-}
-
-// The test runner's build of a lab holds all its answers.
-RunResult play_answer(const std::filesystem::path& file, Words words) {
-  words.insert(words.begin(), {build_dir() / "tests/test-runner", "play", file});
-  return run_program(words, as_in_the_course());
+      as_in_the_course(lab));
 }
 
 Words labs_with_a_game() {
@@ -45,25 +46,21 @@ Words labs_with_a_game() {
 }  // namespace
 
 TEST_CASE("The moves of --solve break each lab, and no moves do not") {
-  const Lab lab = find_lab(GENERATE(from_range(labs_with_a_game())));
-  const std::string file = "labs/" + lab.name + "/lab.cu";
-  CAPTURE(file);
-  const RunResult solved = play_answer(file, {"--solve"});
+  const std::string lab = GENERATE(from_range(labs_with_a_game()));
+  CAPTURE(lab);
+  const RunResult solved = solve(lab);
   REQUIRE(solved.status == 0);
-  const ScratchFolder folder;
-  write_file(folder / "solved.txt", solved.out);
-  write_file(folder / "none.txt", "");
-  const RunResult played = play_answer(file, {"--moves", folder / "solved.txt"});
+  const RunResult played = play_moves(lab, solved.out);
   CHECK(played.status == 0);
   CHECK_THAT(played.out, contains("You broke it") && contains("The missing promise"));
-  CHECK(play_answer(file, {"--moves", folder / "none.txt"}).status == 1);
+  CHECK(play_moves(lab, "").status == 1);
 }
 
 TEST_CASE("No moves break a solution") {
   if (is_handout()) skip("a handout has no answers");
   const Lab lab = find_lab(GENERATE(from_range(labs_with_a_game())));
   for (const auto& file : files_in(source_dir() / "solutions" / lab.name, ".cu")) {
-    const RunResult result = play_answer(file.lexically_relative(source_dir()), {"--solve"});
+    const RunResult result = solve(lab.id, file.lexically_relative(source_dir()));
     CAPTURE(file);
     CHECK(result.status == 1);
     CHECK_THAT(result.out + result.err, contains("No list of moves breaks it"));

@@ -1,8 +1,7 @@
-add_executable(test-runner main.cpp all_answers.cpp)
+add_executable(test-runner main.cpp)
 target_link_libraries(test-runner PRIVATE synclab_test_headers)
 target_precompile_headers(test-runner REUSE_FROM synclab_test_headers)
-set_target_properties(test-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests"
-                      UNITY_BUILD ${SYNCLAB_UNITY_BUILD})
+set_target_properties(test-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 add_dependencies(test-runner synclab_cli)
 
 # The course's tests compile alike, and so share the cache.
@@ -44,6 +43,10 @@ synclab_test_files(report "tests/checker/*/*.cu" checker)
 foreach(pages "README.md" "docs/*.md" "docs/*/*.md" "solutions/*/*.md")
   synclab_test_files(page "${pages}" course pages)
 endforeach()
+
+# CTest starts with the tests that another depends on, so the rest find each lab in the cache.
+list(TRANSFORM labs REPLACE ".+" "course: labs/\\0/lab.cu" OUTPUT_VARIABLE names)
+set(tests_that_compile_the_labs ${names} PARENT_SCOPE)
 
 foreach(label course checker pages)
   add_dependencies(${label}-tests test-runner)

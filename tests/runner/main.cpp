@@ -10,7 +10,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "runner/all_answers.hpp"
+#include "support/all_answers.hpp"
 #include "support/labs.hpp"
 #include "support/quotes.hpp"
 #include "support/support.hpp"
@@ -147,10 +147,21 @@ bool test_dodge(const fs::path& file) {
 bool test_report(const fs::path& file) {
   Words arguments = directive(file, "// check:");
   arguments.insert(arguments.begin(), file);
-  if (!expect(arguments, {{file.parent_path().filename()}})) return false;
+  const std::string verdict = file.parent_path().filename();
+  // A program that passes every schedule below need not be put through them all twice.
+  Words for_json = arguments;
+  if (verdict == "ok" && !is_one_of("--schedules", arguments))
+    for_json.insert(for_json.begin(), {"--schedules", "2"});
+  if (!expect(for_json, {{verdict}})) return false;
 
   arguments.insert(arguments.begin(), "check");
-  const std::string report = run_as_newcomer(arguments).out;
+  const RunResult result = run_as_newcomer(arguments);
+  const std::string& report = result.out;
+  if (result.status != exit_status_of(verdict)) {
+    fmt::print("expected {}, but it exited with {}:\n{}{}", verdict, result.status, report,
+               result.err);
+    return false;
+  }
   const fs::path expected = (source_dir() / file).replace_extension(".expected");
   if (std::getenv("SYNCLAB_UPDATE_EXPECTED") != nullptr) write_file(expected, report);
   if (fs::exists(expected) && split_lines(read_file(expected)) == split_lines(report)) return true;

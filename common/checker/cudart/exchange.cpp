@@ -51,12 +51,12 @@ std::string activity_path() {
 }
 
 // The reader never sees half a file, even if the time limit ends this process.
-void write_result(const ScheduleResult& result) {
+void write_result(ScheduleResult result) {
   if (!is_checked()) return mention_finding(result);
   const std::string path = environment(result_variable);
   const std::string draft = path + ".part";
   std::ofstream file(draft);
-  file << serialize(result);
+  file << serialize(std::move(result));
   file.close();
   if (!file || std::rename(draft.c_str(), path.c_str()) != 0)
     give_up(Error("cannot write " + path));

@@ -12,7 +12,7 @@ namespace synclab::checker {
 Request read_request();
 std::uint64_t read_seed();
 std::string activity_path();  // empty if nobody is watching
-void write_result(const ScheduleResult& result);
+void write_result(ScheduleResult result);
 
 // So that programs which this one starts, such as addr2line, do not load the runtime too.
 void stop_preloading();

@@ -15,9 +15,9 @@
 #include <string_view>
 #include <utility>
 
+#include "checker/cudart/shared_answer.hpp"
 #include "checker/ptx/names.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -83,23 +83,18 @@ const LoadedObject* object_at(std::uintptr_t address) {
 
 // What addr2line prints for these addresses; nothing if it is missing.
 std::string look_up(const LoadedObject& object, const std::vector<std::string>& addresses,
-                    const fs::path& scratch) {
-  const std::string question = object.file + " " + join(addresses, " ");
-  const fs::path kept = scratch / fmt::format("lines-{:x}", std::hash<std::string>{}(question));
-  std::string answer;
+                    const std::string& scratch) {
+  std::vector<std::string> command{
+      "addr2line", "-i", "-f", "-e",
+      object.file.empty() ? fmt::format("/proc/{}/exe", getpid()) : object.file};
+  command.insert(command.end(), addresses.begin(), addresses.end());
   try {
-    std::error_code ignored;
-    if (!scratch.empty() && fs::exists(kept, ignored)) return read_file(kept);
-    std::vector<std::string> command{
-        "addr2line", "-i", "-f", "-e",
-        object.file.empty() ? fmt::format("/proc/{}/exe", getpid()) : object.file};
-    command.insert(command.end(), addresses.begin(), addresses.end());
-    answer = run_process({.arguments = std::move(command), .separate_errors = true}).output;
-    if (!scratch.empty()) write_file(kept, answer);
+    return shared_answer(scratch, object.file + " " + join(addresses, " "), [&] {
+      return run_process({.arguments = command, .separate_errors = true}).output;
+    });
   } catch (const Error&) {
-    return answer;  // a sandbox lets nothing be kept
+    return "";
   }
-  return answer;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "checker/cudart/runtime.hpp"
+#include "checker/cudart/shared_answer.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -15,12 +16,8 @@ bool is_binary(std::string_view code) {
   return code.starts_with("\177ELF") || code.starts_with("\x50\xed") || code.starts_with('\xb1');
 }
 
-// nvcc says whether the PTX is valid, and what its kernels need. The schedules share its answer.
+// nvcc says whether the PTX is valid, and what its kernels need.
 std::string assemble(const Request& request, const std::string& ptx) {
-  const fs::path kept =
-      fs::path(request.scratch) / fmt::format("usage-{:x}", std::hash<std::string>{}(ptx));
-  if (!request.scratch.empty() && fs::exists(kept)) return read_file(kept);
-
   const TemporaryFolder folder;
   write_file(folder.path() / "loaded.ptx", ptx);
   const char* target = contains(ptx, "sm_90a") ? "-arch=sm_90a" : "-arch=sm_90";
@@ -29,7 +26,6 @@ std::string assemble(const Request& request, const std::string& ptx) {
                    .folder = folder.path()});
   if (!result.succeeded()) fmt::print(stderr, "{}", result.output);
   require(result.succeeded(), cudaErrorInvalidPtx);
-  if (!request.scratch.empty()) write_file(kept, result.output);
   return result.output;
 }
 
@@ -41,7 +37,9 @@ unsigned loaded_module(Runtime& runtime, const void* handle) {
 
 void load(Runtime& runtime, void*& handle, const std::string& code) {
   if (is_binary(code)) throw Unsupported{"loading a cubin or a fatbin, only PTX text"};
-  handle = pointer_to(runtime.symbols.load_ptx(code, assemble(runtime.request, code)) + 1);
+  const std::string usage =
+      shared_answer(runtime.request.scratch, code, [&] { return assemble(runtime.request, code); });
+  handle = pointer_to(runtime.symbols.load_ptx(code, usage) + 1);
 }
 
 }  // namespace

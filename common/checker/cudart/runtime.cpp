@@ -70,7 +70,7 @@ Runtime& started_runtime() {
 [[noreturn]] void abandon_run() {
   ScheduleResult result = instance->device.result();
   result.is_abandoned = true;
-  write_result(result);
+  write_result(std::move(result));
   _exit(1);
 }
 

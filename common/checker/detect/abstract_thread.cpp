@@ -1,7 +1,6 @@
 #include "checker/detect/abstract_thread.hpp"
 
 #include <algorithm>
-#include <set>
 #include <span>
 
 #include "checker/machine/calling_convention.hpp"
@@ -39,12 +38,6 @@ AbstractThread::AbstractThread(const Block& block, const Thread& thread)
     add_frame(call.caller, call.caller_pc, call.caller_registers);
   }
   add_frame(thread.function, thread.pc, thread.registers);
-}
-
-MaybeValue AbstractThread::source(std::size_t index) const {
-  const Operand& operand = instruction().sources[index];
-  if (frames_.back().known[operand.slot] == 0) return std::nullopt;
-  return operand.read(registers());
 }
 
 bool AbstractThread::knows_all_sources() const {
@@ -274,9 +267,11 @@ bool AbstractThread::widen(const AbstractThread& other) {
 
 std::uint32_t AbstractThread::line(const Names& names) const {
   std::uint32_t line = 0;
-  std::set<const Function*> seen;  // as in a thread's own stack, recursion adds no frames
   for (const Frame& frame : frames_) {
-    if (seen.insert(frame.function).second || &frame == &frames_.back())
+    // As in a thread's own stack, recursion adds no frames.
+    const Frame* first = frames_.data();
+    while (first->function != frame.function) ++first;
+    if (&frame == first || &frame == &frames_.back())
       line = names.line_within(frame.function->code[frame.pc].line, line);
   }
   return line;

@@ -48,10 +48,19 @@ class AbstractThread {
     return frames_.back().function->code[pc()];
   }
   [[nodiscard]] const Register* registers() const { return frames_.back().values.data(); }
-  [[nodiscard]] MaybeValue source(std::size_t index) const;
+  [[nodiscard]] MaybeValue source(std::size_t index) const {
+    const Operand& operand = instruction().sources[index];
+    return frames_.back().known[operand.slot] != 0 ? MaybeValue(operand.read(registers()))
+                                                   : std::nullopt;
+  }
   [[nodiscard]] bool knows_all_sources() const;
   // The innermost line that is not library code.
   [[nodiscard]] std::uint32_t line(const Names& names) const;
+  // The same if its next step may close a loop, and else 0, which is quicker to find.
+  [[nodiscard]] std::uint32_t line_of_branch(const Names& names) const {
+    const Opcode opcode = instruction().opcode;
+    return opcode == Opcode::branch || opcode == Opcode::branch_table ? line(names) : 0;
+  }
   // The instruction that it stands at, and the calls that led there.
   [[nodiscard]] std::vector<const Instruction*> place() const;
   // Appends all of its state, so that equal states give equal words.

@@ -107,15 +107,12 @@ BarrierArrivals::Outcome BarrierArrivals::arrive_at_collective(AbstractThread& t
   std::array<Register, warp_size> low{};
   std::array<Register, warp_size> high{};
   bool all_known = true;
+  const Threads& anywhere = reaching(thread.block(), warp_kind);
   for (LaneMask lanes = members; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
     const auto index = static_cast<ThreadIndex>(warp * warp_size + lane);
-    const bool is_here = here.threads.contains(index);
-    if (!is_here &&
-        !(allows_mixed_places_ && reaching(thread.block(), warp_kind).contains(index))) {
-      return Outcome::blocked;
-    }
-    const MaybeValue value = here.brought[index];
+    if (!(allows_mixed_places_ ? anywhere : here.threads).contains(index)) return Outcome::blocked;
+    const MaybeValue& value = here.brought[index];
     low[lane] = value.value_or(0);
     high[lane] = value.value_or(~Register{0});
     all_known &= value.has_value();

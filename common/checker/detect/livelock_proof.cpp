@@ -26,9 +26,16 @@ struct FirstHalf {
 };
 
 Fingerprint fingerprint(const std::vector<std::uint64_t>& words) {
-  Fingerprint hash{1, 2};
-  for (const std::uint64_t word : words) {
+  const auto mix = [](Fingerprint& hash, std::uint64_t word) {
     hash = {Random(hash.first ^ word).next(), Random(hash.second + hash.first + word).next()};
+  };
+  // The processor works on these side by side.
+  std::array<Fingerprint, 4> lanes{};
+  for (std::size_t at = 0; at < words.size(); ++at) mix(lanes[at % lanes.size()], words[at]);
+  Fingerprint hash{1, words.size()};
+  for (const Fingerprint& lane : lanes) {
+    mix(hash, lane.first);
+    mix(hash, lane.second);
   }
   return hash;
 }
@@ -95,10 +102,11 @@ class LivelockProof : AbstractMemory {
   bool is_at_choice(const AbstractThread& thread) {
     const Instruction& instruction = thread.instruction();
     const Opcode opcode = instruction.opcode;
-    const MaybeValue address = thread.source(0);
     const bool is_access = opcode == Opcode::load || opcode == Opcode::store ||
                            opcode == Opcode::atomic || opcode == Opcode::mbarrier;
-    if (!is_access || instruction.order == Order::weak || !address) return false;
+    if (!is_access || instruction.order == Order::weak) return false;
+    const MaybeValue address = thread.source(0);
+    if (!address) return false;
 
     const unsigned size = instruction.bytes * instruction.elements;
     const std::byte* bytes =
@@ -113,12 +121,11 @@ class LivelockProof : AbstractMemory {
     if (!spend(1)) return Advance::escapes;
     state_ = &state;
     running_ = index;
-    const std::uint32_t line = state.threads[index].line(names_);
+    const Opcode opcode = state.threads[index].instruction().opcode;
+    const std::uint32_t line = state.threads[index].line_of_branch(names_);
     const Advance result = state.threads[index].step(executor_, *this);
-    if (result == Advance::escapes) {
-      const Opcode opcode = state.threads[index].instruction().opcode;
+    if (result == Advance::escapes)
       has_reached_an_exit_ = opcode == Opcode::exit || opcode == Opcode::return_from;
-    }
     if (result == Advance::looped) {
       stuck_[index].loops = true;
       stuck_[index].loop_line = line;

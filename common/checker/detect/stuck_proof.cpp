@@ -97,13 +97,14 @@ class StuckProof : AbstractMemory {
     stuck_ = &stuck;
     stuck.words.clear();
     std::map<LoopKey, AbstractThread> visits;
-    std::vector<Path> paths{{{*stuck.block, *stuck.thread}, {}}};
+    std::vector<Path> paths;
+    paths.push_back({{*stuck.block, *stuck.thread}, {}});
 
     while (!paths.empty()) {
       if (effort_-- == 0) return false;
       Path& path = paths.back();
       running_ = &path.thread;
-      const std::uint32_t line = path.thread.line(names_);
+      const std::uint32_t line = path.thread.line_of_branch(names_);
       switch (path.thread.step(executor_, *this)) {
         case Advance::went_on:
           break;

@@ -12,14 +12,14 @@
 namespace synclab::checker {
 namespace {
 
-constexpr std::uint64_t max_threads = 1U << 18;
+constexpr std::uint64_t max_added_threads = 1U << 18;
 constexpr std::uint64_t max_steps = 50'000'000;
 
 std::uint64_t threads_of_ready_kernels(const TaskGraph& tasks) {
   std::uint64_t threads = 0;
   for (const TaskId id : tasks.ready()) {
     if (const auto* launch = std::get_if<KernelLaunch>(&tasks[id].work))
-      threads += std::min(volume(launch->grid), max_threads) * volume(launch->block);
+      threads += std::min(volume(launch->grid), max_added_threads) * volume(launch->block);
   }
   return threads;
 }
@@ -57,7 +57,7 @@ class HungBlocks {
 }  // namespace
 
 bool hangs_even_with_room(const Hang& hang, Machine& machine) {
-  if (threads_of_ready_kernels(machine.tasks) > max_threads) return false;
+  if (threads_of_ready_kernels(machine.tasks) > max_added_threads) return false;
   const HungBlocks hung(hang, machine.residency);
   const std::uint64_t& steps = machine.executor.counters().steps;
   const std::uint64_t last_step = steps + max_steps;

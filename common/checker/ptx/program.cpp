@@ -15,8 +15,11 @@ class Program::Linker {
   explicit Linker(std::vector<std::string> library_folders) : lines_(std::move(library_folders)) {}
 
   void add(std::vector<std::string> texts) {
-    for (std::string& text : texts)
+    for (std::string& text : texts) {
       modules_.push_back(ptx::index_module(texts_.emplace_back(std::move(text))));
+      // Now, so that the copies of a fork server need not ask the file system again.
+      for (const auto& [number, file] : modules_.back().files) lines_.look_up(file);
+    }
     symbols_.link_new_modules();
     decoded_.resize(symbols_.functions().size());
   }

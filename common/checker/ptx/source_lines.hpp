@@ -23,6 +23,7 @@ class LineTable {
   explicit LineTable(std::vector<std::string> library_folders);
 
   std::uint32_t index_of(const std::string& file, int line, const std::string& function);
+  void look_up(const std::string& file) { find(file); }
   [[nodiscard]] bool is_library(const std::string& file) { return find(file).is_library; }
 
   // See Program::line_within.

@@ -1,4 +1,4 @@
-#include "runner/all_answers.hpp"
+#include "support/all_answers.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
