@@ -3,7 +3,6 @@
 #include "cli/commands.hpp"
 #include "driver/gpu_timeline.hpp"
 #include "driver/search.hpp"
-#include "driver/suppression_file.hpp"
 #include "report/html_report.hpp"
 
 namespace synclab {
@@ -15,7 +14,9 @@ namespace {
 
 }  // namespace
 
+[[gnu::weak]] std::unique_ptr<cli::Command> cli::make_check_command() { return nullptr; }
 [[gnu::weak]] std::unique_ptr<cli::Command> cli::make_play_command() { return nullptr; }
+[[gnu::weak]] std::unique_ptr<cli::Command> cli::make_watch_command() { return nullptr; }
 
 [[gnu::weak]] Report search_every_execution(const ScheduleRunner& /*runner*/) {
   lack("the search");
@@ -38,23 +39,6 @@ namespace {
 [[gnu::weak]] std::string format_html(const std::string& /*title*/,
                                       const std::vector<DrawnRun>& /*runs*/) {
   lack("the timeline");
-}
-
-[[gnu::weak]] std::string format_sarif(const Report& /*report*/, const std::string& /*file*/) {
-  lack("SARIF");
-}
-
-[[gnu::weak]] std::vector<Suppression> read_suppressions(const fs::path& /*file*/) {
-  lack("suppressions");
-}
-
-[[gnu::weak]] std::size_t add_suppressions(const fs::path& /*file*/, const Report& /*report*/) {
-  lack("suppressions");
-}
-
-[[gnu::weak]] std::vector<int> unused_lines(const std::vector<Suppression>& /*entries*/,
-                                            const Report& /*report*/) {
-  lack("suppressions");
 }
 
 }  // namespace synclab

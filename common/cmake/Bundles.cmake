@@ -32,12 +32,12 @@ target_compile_options(synclab_cold_flags INTERFACE "$<$<CONFIG:>:${cold_flags}>
 
 # The target exists in every build, for the linter.
 function(synclab_add_bundle name)
-  cmake_parse_arguments(PARSE_ARGV 1 bundle "HOT" "" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 bundle "OPTIMIZED" "" "USES")
   set(target synclab_${name}_bundle)
   add_library(${target} STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/${name}_bundle.cpp")
   list(TRANSFORM bundle_USES REPLACE ".+" "synclab_\\0_bundle")
   target_link_libraries(${target} PUBLIC synclab_libraries ${bundle_USES}
-                        PRIVATE $<IF:$<BOOL:${bundle_HOT}>,synclab_hot_flags,synclab_cold_flags>)
+                        PRIVATE $<IF:$<BOOL:${bundle_OPTIMIZED}>,synclab_hot_flags,synclab_cold_flags>)
   set_property(DIRECTORY APPEND PROPERTY synclab_bundles ${name})
 endfunction()
 
@@ -65,7 +65,8 @@ function(synclab_add_layer folder)
   synclab_take(later "${layer_LATER}")
   synclab_take(stand_ins "${layer_STAND_INS}")
   set_property(TARGET ${bundle} APPEND PROPERTY synclab_sources ${sources} ${stand_ins})
-  set_property(TARGET synclab_hot_bundle APPEND PROPERTY synclab_sources ${hot})
+  set_property(TARGET synclab_hot_bundle synclab_starter_hot_bundle
+               APPEND PROPERTY synclab_sources ${hot})
   if(later)
     set_property(TARGET synclab_${layer_LATER_IN}_bundle APPEND PROPERTY synclab_sources ${later})
   endif()

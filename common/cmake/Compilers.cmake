@@ -53,6 +53,6 @@ target_link_libraries(synclab_host INTERFACE synclab_headers synclab_warnings fm
 target_compile_options(synclab_host INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fPIC>")
 # On arm64 g++ would fuse a multiplication and an addition that the checker must round apart.
 target_compile_options(synclab_host INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
-# g++ would spend a quarter of its time collecting garbage. With this, each needs up to 800 MB.
+# g++ would spend a quarter of its time collecting garbage. With this, each needs up to 1.1 GB.
 target_compile_options(synclab_host INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-pipe;-ffold-simple-inlines;--param=ggc-min-heapsize=800000>")

@@ -15,9 +15,9 @@ TEST_CASE("The starter runs a lab, and names what it lacks") {
   CHECK(shown.status == 0);
   CHECK_THAT(shown.out, contains("deadlock: 32 blocks wait") && contains("ok: no finding in 16"));
 
-  const RunResult searched = run_program({starter, "check", "01", "--exhaustive"}, options);
-  CHECK(searched.status == 3);
-  CHECK_THAT(searched.err, contains("this build lacks the search"));
+  const RunResult checked = run_program({starter, "check", "01"}, options);
+  CHECK(checked.status == 3);
+  CHECK_THAT(checked.err, contains("this build lacks check"));
 }
 
 }  // namespace synclab::test
