@@ -9,6 +9,8 @@ foreach(words IN ITEMS timeline game book "timeline firefox" "book firefox")
   set_tests_properties("browser:${words}" PROPERTIES LABELS browser TIMEOUT 600 COST 30
     ENVIRONMENT "SYNCLAB_BUILD_DIR=${PROJECT_BINARY_DIR};${course_environment}" SKIP_RETURN_CODE 77)
 endforeach()
+# They check the same programs, which only the first then compiles.
+set_property(TEST browser:timeline "browser:timeline firefox" PROPERTY RESOURCE_LOCK timeline)
 
 add_test(NAME "browser:the book builds" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" --build-book)
 set_tests_properties("browser:the book builds" PROPERTIES LABELS browser TIMEOUT 600 FIXTURES_SETUP book

@@ -73,7 +73,8 @@ struct Expected {
 
 bool expect(Words arguments, const Expected& expected, const Environment& environment = {}) {
   const auto& [verdicts, rules, missed] = expected;
-  arguments.insert(arguments.begin(), {"check", "--json"});
+  // CTest fills the cores, and a second job would only run schedules that a finding makes needless.
+  arguments.insert(arguments.begin(), {"check", "--json", "--jobs", "1"});
   const RunResult result = run_as_newcomer(arguments, environment);
   const auto report = nlohmann::json::parse(result.out, nullptr, false);
   if (report.is_object()) {
@@ -179,9 +180,10 @@ bool needs_answers(const Quote& quote) {
          (quote.is_output && quote.source.starts_with("run "));
 }
 
-// A check of a lab shares its build with the lab's other tests.
+// A check or a game of a lab shares its build with the lab's other tests.
 RunResult run_quoted(const Words& command) {
-  const bool checks_lab = command.size() > 1 && command[0] == "check" && command[1].size() == 2;
+  const bool checks_lab =
+      command.size() > 1 && is_one_of(command[0], {"check", "play"}) && command[1].size() == 2;
   return run_as_newcomer(command,
                          checks_lab ? environment_for(find_lab(command[1]), "") : Environment{});
 }

@@ -30,7 +30,7 @@ void check_family(const std::string& name) {
     const std::string argument = words[2].substr(0, words[2].size() - 1);
     const auto options =
         std::ranges::find_if(words, [](const std::string& word) { return word.starts_with("--"); });
-    std::vector<std::string> command{"check", file, "--device", "virtual"};
+    std::vector<std::string> command{"check", file, "--device", "virtual", "--jobs", "1"};
     command.insert(command.end(), options, words.end());
     command.insert(command.end(), {"--", argument});
     const RunResult result = run_synclab(command);
