@@ -42,7 +42,7 @@ record() {
     for file in $(answers_to "$lab"); do
       rm -f "$scratch/record"
       SYNCLAB_TEST_ANSWER=$file SYNCLAB_RECORD=$scratch/record "$scratch/$lab" --repeat 21 > /dev/null ||
-        { echo "$file failed on the GPU" >&2 && continue; }
+        { echo "$file is left out: it failed, or needs another GPU" >&2 && continue; }
       jq -sc --arg file "$file" \
         '{$file, gpu_us: (map(select(.event == "trial").microseconds) | sort | .[10] * 10 | round / 10)}' \
         "$scratch/record"
