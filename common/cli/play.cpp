@@ -10,6 +10,7 @@
 #include "report/terminal_style.hpp"
 #include "support/error.hpp"
 #include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace synclab::cli {
 namespace {

@@ -1,5 +1,6 @@
 #include "checker/ptx/program.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 
