@@ -17,6 +17,8 @@ namespace {
 using Strings = std::vector<std::string>;
 
 constexpr const char* rdc_flag = "-rdc=true";
+// <cuda/atomic> compiles a sixth faster with it, and few answers to a lab use the half types.
+constexpr const char* no_half_types = "-DCCCL_DISABLE_FP16_SUPPORT";
 
 Strings compile_flags() {
   Strings flags = virtual_compile_flags();
@@ -78,6 +80,7 @@ class VirtualBuild {
     Strings flags = compile_flags();
     if (sources_.rdc) flags.emplace_back(rdc_flag);
     if (is_instrumented_) flags.emplace_back(instrumentation);
+    if (lacks_half_types_) flags.emplace_back(no_half_types);
     for (std::size_t index = 0; index < sources_.files.size(); ++index) {
       try {
         log_ += steps_.compile(index, flags);
@@ -85,6 +88,7 @@ class VirtualBuild {
         if (take_advice(sources_, error.log())) return false;
         if (blames_instrumentation(error.log()) && std::exchange(is_instrumented_, false))
           return false;
+        if (std::exchange(lacks_half_types_, false)) return false;
         throw;
       }
       // A host compiler that does not know these flags would take volatile accesses for plain ones.
@@ -156,6 +160,7 @@ class VirtualBuild {
   BuildSteps steps_;
   std::string log_;
   bool is_instrumented_ = true;
+  bool lacks_half_types_ = sources_.alone;
 };
 
 std::string without_comments(const std::string& source) {

@@ -123,6 +123,18 @@ TEST_CASE_METHOD(Project, "a lab saved on Windows under an odd name is reported 
              contains("--> Zoë's $lab (2).CU:") && contains("|     synclab::spin_until("));
 }
 
+TEST_CASE_METHOD(Project, "an answer that needs libcu++'s half types gets them") {
+  write_file(folder / "x.cu", R"(#ifdef CCCL_DISABLE_FP16_SUPPORT
+      #error no half types
+      #endif
+      int main() { return 7; })");
+  const RunResult result = run_synclab(
+      {"check", "1", "x.cu"},
+      {folder.path(), {{"SYNCLAB_CACHE", folder / "cache"}, {"NVCC_APPEND_FLAGS", ""}}});
+  CHECK(result.status == 1);
+  CHECK_THAT(result.out, contains("status 7"));
+}
+
 TEST_CASE_METHOD(Project, "a compiler that is short of memory is not a compile error") {
   write_file(folder / "x.cu", "int main() {}\n");
   const RunResult result = run_program(
