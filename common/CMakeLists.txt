@@ -28,13 +28,13 @@ target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_head
                       nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
 # The slowest come first, so that no core is left waiting at the end.
-synclab_add_bundle(device USES ptx base)
+synclab_add_bundle(device USES base)
 synclab_add_bundle(tools USES base)
 synclab_add_bundle(hot OPTIMIZED USES device)
 synclab_add_bundle(on_demand USES tools)
 synclab_add_bundle(tool_extras USES tools)
 synclab_add_bundle(device_extras USES device)
-synclab_add_bundle(starter_hot USES device)
+synclab_add_bundle(starter USES device)
 synclab_add_bundle(ptx)
 synclab_add_bundle(cudart USES device)
 synclab_add_bundle(base)
@@ -58,7 +58,7 @@ set_property(SOURCE checker/cudart/host_hooks.cpp PROPERTY COMPILE_OPTIONS -O2 -
 synclab_add_layer(report BUNDLE tools USES findings
                   LATER "game_text|(html|json|sarif)_report" LATER_IN tool_extras)
 synclab_add_layer(driver BUNDLE tools USES report
-                  LATER "game|gpu_timeline|nvcc_command|search.*|suppression_file|wrapper_.*"
+                  LATER "executable|game|gpu_timeline|nvcc_command|search.*|suppression_file|wrapper_.*"
                   LATER_IN tool_extras)
 synclab_add_layer(course BUNDLE tools USES driver LATER "level|play" LATER_IN tool_extras)
 synclab_add_layer(grading BUNDLE on_demand USES course)
@@ -66,6 +66,7 @@ synclab_add_layer(bench BUNDLE on_demand USES driver)
 synclab_add_layer(cli NAME commands BUNDLE tools USES course
                   LATER "check|play|suppression_options|watch" LATER_IN tool_extras
                   APART main STAND_INS ".*_only" WITHOUT "on_demand/.*")
+synclab_copy_bundles(starter ptx hot)
 synclab_write_bundles()
 target_link_libraries(synclab_on_demand_bundle PUBLIC synclab_grading_libraries)
 if(NOT SYNCLAB_UNITY_BUILD)
@@ -89,7 +90,7 @@ add_library(synclab_device_extras INTERFACE)
 add_library(synclab_tool_extras INTERFACE)
 if(SYNCLAB_UNITY_BUILD)
   target_sources(synclab_device_extras INTERFACE $<TARGET_OBJECTS:synclab_device_extras_bundle>
-                 $<TARGET_OBJECTS:synclab_hot_bundle>)
+                 $<TARGET_OBJECTS:synclab_hot_bundle> $<TARGET_OBJECTS:synclab_ptx_bundle>)
   target_sources(synclab_tool_extras INTERFACE $<TARGET_OBJECTS:synclab_tool_extras_bundle>)
 endif()
 
@@ -111,13 +112,13 @@ target_link_libraries(synclab_learner PRIVATE synclab_tool_extras synclab_comman
 set_target_properties(synclab_learner PROPERTIES OUTPUT_NAME synclab-learner)
 
 # A newcomer's first program and runtime also go without the extras. They serve `run`, whose sizes
-# are small, so their hot code is a second copy that is less optimized and quicker to compile.
+# are small, so they take the hot code less optimized, from one file with the PTX reader.
 if(SYNCLAB_UNITY_BUILD)
   add_executable(synclab_starter EXCLUDE_FROM_ALL $<TARGET_OBJECTS:synclab_tools_bundle>)
   target_link_libraries(synclab_starter PRIVATE synclab_commands)
   set_target_properties(synclab_starter PROPERTIES OUTPUT_NAME synclab-starter)
   synclab_add_runtime(synclab_starter_runtime EXCLUDE_FROM_ALL
-                      $<TARGET_OBJECTS:synclab_starter_hot_bundle>)
+                      $<TARGET_OBJECTS:synclab_starter_bundle>)
   set_target_properties(synclab_starter_runtime PROPERTIES
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/starter")
 endif()

@@ -1,6 +1,7 @@
 // Stands in for the tools' extras in the program that ./synclab builds first. Where the extras are
 // linked, they replace these weak definitions.
 #include "cli/commands.hpp"
+#include "driver/executable.hpp"
 #include "driver/gpu_timeline.hpp"
 #include "driver/search.hpp"
 #include "report/html_report.hpp"
@@ -17,6 +18,11 @@ namespace {
 [[gnu::weak]] std::unique_ptr<cli::Command> cli::make_check_command() { return nullptr; }
 [[gnu::weak]] std::unique_ptr<cli::Command> cli::make_play_command() { return nullptr; }
 [[gnu::weak]] std::unique_ptr<cli::Command> cli::make_watch_command() { return nullptr; }
+
+[[gnu::weak]] VirtualProgram open_executable(const Paths& /*paths*/, const Toolkit& /*toolkit*/,
+                                             const Sources& /*sources*/) {
+  lack("the check of an executable");
+}
 
 [[gnu::weak]] Report search_every_execution(const ScheduleRunner& /*runner*/) {
   lack("the search");

@@ -21,7 +21,7 @@ git -C clone checkout -q "$commit"
 clone/synclab run 01
 say "the clone ran lab 01 after $SECONDS s"
 clone/synclab check clone/tests/search/primitives/split_sum.cu --exhaustive
-say "it built the search on its first use"
+say "it built check and the search on their first use"
 
 (cd clone && cmake --preset release && cmake --build build/release --target package)
 mkdir package
