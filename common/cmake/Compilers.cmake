@@ -12,6 +12,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 # A library from the private prefix stays there when the program is installed.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# From fmt 12.2 on, <fmt/core.h> has fmt::format only with this. Older versions ignore it.
+add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
 if(SYNCLAB_EMBED_FMT)
   add_compile_definitions(FMT_HEADER_ONLY)
   add_link_options("$<HOST_LINK:LINKER:--as-needed>")
