@@ -24,7 +24,7 @@ file(CONFIGURE OUTPUT build_settings.hpp @ONLY CONTENT [[
 
 add_library(synclab_libraries INTERFACE)
 target_include_directories(synclab_libraries INTERFACE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_headers CLI11::CLI11
+target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_headers
                       nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
 # The slowest come first, so that no core is left waiting at the end.

@@ -1,5 +1,5 @@
 # The libraries that the tools and the tests need, and the oldest version of each.
-set(SYNCLAB_LIBRARIES "CLI11 2" "fmt 8" "nlohmann_json 3.10" "OpenSSL 1.1")
+set(SYNCLAB_LIBRARIES "fmt 8" "nlohmann_json 3.10" "OpenSSL 1.1")
 if(SYNCLAB_BUILD_TESTS)
   # No version: to CMake, asking for Catch2 2 rules out Catch2 3.
   list(APPEND SYNCLAB_LIBRARIES Catch2)

@@ -6,13 +6,13 @@
 # Debian and Ubuntu ship an nvcc that is too old, so that one has no apt package here.
 declare -A apt_packages=(
   [g++]=g++ [g++-12]=g++-12 [cmake]=cmake [ninja]=ninja-build [addr2line]=binutils
-  [CLI11]=libcli11-dev [fmt]=libfmt-dev [nlohmann_json]=nlohmann-json3-dev [OpenSSL]=libssl-dev
+  [fmt]=libfmt-dev [nlohmann_json]=nlohmann-json3-dev [OpenSSL]=libssl-dev
   [Catch2]=catch2 [libarchive]=libarchive-dev [libcsv]=libcsv-dev [git]=git [jq]=jq
 )
 # Later builds of Catch2 and fmt need a newer C++ library than g++ 12 links.
 declare -A conda_packages=(
   [g++]="gxx=13" [g++-12]="gxx=13" [cmake]=cmake [ninja]=ninja [addr2line]=binutils
-  [CLI11]=cli11 [fmt]="fmt=10" [nlohmann_json]=nlohmann_json [OpenSSL]=openssl
+  [fmt]="fmt=10" [nlohmann_json]=nlohmann_json [OpenSSL]=openssl
   [Catch2]="catch2=3.5.4" [libarchive]=libarchive [git]=git [jq]=jq
   [mdbook]="mdbook=0.5" [lychee]="lychee=0.23"
   [nvcc]="cuda-nvcc cuda-cudart-dev cuda-cudart-static cuda-cccl"

@@ -42,6 +42,26 @@ TEST_CASE_METHOD(MockCourse, "a wrong call names its cause and exits 2") {
                  "takes sm_75 sm_80");
 }
 
+TEST_CASE_METHOD(MockCourse, "a word that the command does not take is named") {
+  expect_refusal(synclab({"list", "--colour"}), 2, "list does not take '--colour'");
+  expect_refusal(synclab({"list", "--js"}), 2, "list does not take '--js'");
+  expect_refusal(synclab({"start", "7", "8"}), 2, "start does not take '8'");
+  expect_refusal(synclab({"list", "--", "x"}), 2, "list takes nothing after --");
+  expect_refusal(synclab({"list", "--json=perhaps"}), 2, "--json takes true or false");
+  expect_refusal(synclab({"run", "7", "--repeat"}), 2, "--repeat needs a value");
+  expect_refusal(synclab({"run", "7", "--sms", "1", "--sms", "2"}), 2, "given more than once");
+  expect_refusal(synclab({"--json", "list"}), 2, "the command comes first");
+}
+
+TEST_CASE_METHOD(MockCourse, "help describes the commands and each one's options") {
+  const std::string spelling = GENERATE("-h", "--help");
+  CHECK_THAT(synclab({spelling}).out, contains("Usage: synclab COMMAND") && contains("  grade  "));
+  const RunResult help = synclab({"run", "--colour", spelling});
+  CHECK(help.status == 0);
+  CHECK_THAT(help.out, contains("Usage: synclab run [OPTIONS] LAB\n") &&
+                           contains("--device auto|gpu|virtual"));
+}
+
 TEST_CASE_METHOD(MockCourse, "a lab description may have a BOM but not another format") {
   edit_description("{", "\xEF\xBB\xBF{\r\n");
   CHECK(synclab({"list"}).status == 0);

@@ -62,9 +62,9 @@ class Machine {
 TEST_CASE("As root, the script says what it lacks and asks apt for only that") {
   Machine machine;
   machine.add_program("id", "echo 0");
-  machine.hide_library("CLI11");
-  CHECK_THAT(machine.refusal({"list"}), contains("installing with apt: libcli11-dev\n"));
-  CHECK_THAT(machine.calls(), contains("--no-install-recommends libcli11-dev\n"));
+  machine.hide_library("fmt");
+  CHECK_THAT(machine.refusal({"list"}), contains("installing with apt: libfmt-dev\n"));
+  CHECK_THAT(machine.calls(), contains("--no-install-recommends libfmt-dev\n"));
 }
 
 TEST_CASE("Without root, the script asks conda-forge and then names the command that would help") {

@@ -16,7 +16,7 @@ constexpr std::size_t max_saved_bytes = std::size_t{1} << 20;
 class BenchCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.list("name", names_, fmt::format("Only these: {}", benchmark_names));
+    arguments.list("NAME", names_, fmt::format("Only these: {}", benchmark_names));
     arguments.flag("--json", json_, "Print JSON");
     arguments.text("--plots", plots_, "The folder for the SVG plots (default: work/bench)");
     arguments.text("--from", saved_, "Show the figures that --json once printed; needs no GPU");
