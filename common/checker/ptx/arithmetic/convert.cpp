@@ -21,10 +21,14 @@ To cast(From value) {
   return static_cast<To>(value);
 }
 
-template <typename To, typename From>
-To clamp_integer(From value) {
-  using Limits = std::numeric_limits<To>;
-  return static_cast<To>(std::clamp<Int128>(value, Limits::min(), Limits::max()));
+// Here Instruction::index is the width of the result.
+template <typename From, bool to_signed>
+void clamp_integer(const Instruction& instruction, Register* registers) {
+  const auto value = cast<Int128>(from_bits<From>(instruction.sources[0].read(registers)));
+  const Int128 most = low_bits(to_signed ? instruction.index - 1 : instruction.index);
+  const Int128 least = to_signed ? -most - 1 : 0;
+  registers[instruction.destinations[0]] =
+      static_cast<Register>(std::clamp(value, least, most)) & low_bits(instruction.index);
 }
 
 template <typename From>
@@ -125,9 +129,11 @@ Operation to_integer(Mnemonic& mnemonic, Type to, Type from) {
   const bool saturates = mnemonic.take("sat");
   if (!from.is_float()) {
     if (!saturates) return resize(to, from);
-    return for_any_integer(to, [&]<typename To>(To) {
-      return for_any_integer(from,
-                             []<typename From>(From) { return lift<clamp_integer<To, From>>; });
+    require(to.lanes == 1 && to.width >= 8 && to.width <= 64);
+    return for_any_integer(from, [&]<typename From>(From) -> Operation {
+      const Compute compute =
+          to.is_signed() ? clamp_integer<From, true> : clamp_integer<From, false>;
+      return {compute, {type_of<From>()}, 1, to.width};
     });
   }
 

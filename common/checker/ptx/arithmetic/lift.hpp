@@ -48,28 +48,28 @@ constexpr Type type_of() {
   return {std::is_floating_point_v<T> ? Kind::floating : Kind::bits, width_of<T>};
 }
 
-template <auto function, typename Signature = decltype(function)>
+template <typename Result, typename... Sources>
+std::index_sequence_for<Sources...> source_indices(Result (*function)(Sources...));
+
+template <auto function, typename Signature = decltype(function),
+          typename Indices = decltype(source_indices(function))>
 struct Lifted;
 
-template <auto function, typename Result, typename... Sources>
-struct Lifted<function, Result (*)(Sources...)> {
+template <auto function, typename Result, typename... Sources, std::size_t... index>
+struct Lifted<function, Result (*)(Sources...), std::index_sequence<index...>> {
   static void compute(const Instruction& instruction, Register* registers) {
-    [&]<std::size_t... index>(std::index_sequence<index...>) {
-      registers[instruction.destinations[0]] =
-          to_bits(function(from_bits<Sources>(instruction.sources[index].read(registers))...));
-    }(std::index_sequence_for<Sources...>());
+    registers[instruction.destinations[0]] =
+        to_bits(function(from_bits<Sources>(instruction.sources[index].read(registers))...));
   }
   // The copies stay in the processor's registers, since no store can change them.
   static void compute_all(const Instruction& instruction, std::span<Register* const> threads) {
-    [&]<std::size_t... index>(std::index_sequence<index...>) {
-      const std::array sources{instruction.sources[index]...};
-      const Slot destination = instruction.destinations[0];
+    const std::array sources{instruction.sources[index]...};
+    const Slot destination = instruction.destinations[0];
 #pragma GCC unroll 4
-      for (Register* registers : threads) {
-        registers[destination] =
-            to_bits(function(from_bits<Sources>(sources[index].read(registers))...));
-      }
-    }(std::index_sequence_for<Sources...>());
+    for (Register* registers : threads) {
+      registers[destination] =
+          to_bits(function(from_bits<Sources>(sources[index].read(registers))...));
+    }
   }
   static constexpr Operation operation{&compute, {type_of<Sources>()...}, sizeof...(Sources)};
 };
