@@ -269,9 +269,8 @@ std::uint32_t AbstractThread::line(const Names& names) const {
   std::uint32_t line = 0;
   for (const Frame& frame : frames_) {
     // As in a thread's own stack, recursion adds no frames.
-    const Frame* first = frames_.data();
-    while (first->function != frame.function) ++first;
-    if (&frame == first || &frame == &frames_.back())
+    const Frame& first = *std::ranges::find(frames_, frame.function, &Frame::function);
+    if (&frame == &first || &frame == &frames_.back())
       line = names.line_within(frame.function->code[frame.pc].line, line);
   }
   return line;

@@ -24,11 +24,10 @@ class StuckProof : AbstractMemory {
     // Threads that can run come first: if the proof fails, it is nearly always at one of them.
     std::vector<StuckThread*> order;
     order.reserve(threads.size());
-    for (const bool can_run : {true, false}) {
-      for (StuckThread& stuck : threads) {
-        if ((stuck.thread->state == ThreadState::runnable) == can_run) order.push_back(&stuck);
-      }
-    }
+    for (StuckThread& thread : threads) order.push_back(&thread);
+    std::ranges::stable_partition(order, [](const StuckThread* stuck) {
+      return stuck->thread->state == ThreadState::runnable;
+    });
 
     for (;;) {
       const std::pair before{unknown_bytes_.size(), arrivals_.version()};
