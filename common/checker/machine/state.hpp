@@ -158,7 +158,7 @@ struct Block {
   std::uint32_t live_threads = 0;
   bool has_run = false;
   bool has_synchronized = false;  // it has made a strong access
-  bool may_be_spinning = false;   // one thread used up its last turn, and changed nothing
+  bool may_be_spinning = false;   // its last turn changed nothing, and left one thread runnable
   bool has_triggered = false;
   std::vector<TaskId> default_stream;  // what its next child launch must follow
 };
