@@ -17,7 +17,7 @@ add_library(synclab_ptx_sanitized OBJECT ${sources})
 set_target_properties(synclab_ptx_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON
                       UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(synclab_ptx_sanitized PUBLIC ${sanitizers} -g1 -D_GLIBCXX_ASSERTIONS)
-# The same checks as calls compile in two thirds of the time.
+# The same checks compile faster as calls.
 target_compile_options(synclab_ptx_sanitized PRIVATE
   "$<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>")
 target_link_options(synclab_ptx_sanitized PUBLIC ${sanitizers})
