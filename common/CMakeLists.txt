@@ -29,14 +29,15 @@ target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_head
 
 # The slowest come first, so that no core is left waiting at the end.
 synclab_add_bundle(device USES base)
+synclab_add_bundle(starter USES device)
 synclab_add_bundle(tools USES base)
 synclab_add_bundle(hot OPTIMIZED USES device)
 synclab_add_bundle(on_demand USES tools)
 synclab_add_bundle(tool_extras USES tools)
 synclab_add_bundle(device_extras USES device)
-synclab_add_bundle(starter USES device)
 synclab_add_bundle(ptx)
 synclab_add_bundle(cudart USES device)
+synclab_add_bundle(cudart_extras USES cudart)
 synclab_add_bundle(base)
 
 # A checked program needs neither nlohmann-json nor OpenSSL.
@@ -45,13 +46,16 @@ synclab_add_layer(findings BUNDLE base USES support)
 
 synclab_add_layer(checker/ptx BUNDLE ptx HOT "arithmetic/(integer|floating|compare|moves|rounding)")
 synclab_add_layer(checker/machine BUNDLE device USES ptx findings
-                  HOT "convergence|executor|lockstep|rendezvous|semantics|state|turn")
+                  HOT "convergence|executor|lockstep|rendezvous|semantics|state|turn"
+                  LATER child_launches LATER_IN device_extras)
 synclab_add_layer(checker/model BUNDLE device USES machine HOT ".*")
 synclab_add_layer(checker/detect BUNDLE device USES model HOT "race_detector|read_log|shadow_pages"
-                  LATER "commuting_updates|search_gaps|timeline_recorder|wait_causes" LATER_IN device_extras)
+                  LATER "commuting_updates|.*path.*|search_gaps|timeline_recorder|wait_causes"
+                  LATER_IN device_extras)
 synclab_add_layer(checker/explore BUNDLE device USES detect HOT sampled_chooser STAND_INS starter_only
                   LATER "event_order|list_chooser|pick_follower|search_chooser|stepper" LATER_IN device_extras)
-synclab_add_layer(checker/cudart BUNDLE cudart USES explore APART host_hooks)
+synclab_add_layer(checker/cudart BUNDLE cudart USES explore APART host_hooks
+                  LATER "driver_api|graph_.*|libraries|per_thread" LATER_IN cudart_extras)
 # A checked program calls these at every load and store, and its frames are found through theirs.
 set_property(SOURCE checker/cudart/host_hooks.cpp PROPERTY COMPILE_OPTIONS -O2 -fno-omit-frame-pointer)
 
@@ -96,6 +100,9 @@ endif()
 
 synclab_add_runtime(synclab_runtime)
 target_link_libraries(synclab_runtime PRIVATE synclab_device_extras)
+if(SYNCLAB_UNITY_BUILD)
+  target_sources(synclab_runtime PRIVATE $<TARGET_OBJECTS:synclab_cudart_extras_bundle>)
+endif()
 
 # The whole program, with the checker.
 file(GLOB on_demand CONFIGURE_DEPENDS cli/on_demand/*.cpp)
@@ -111,8 +118,9 @@ add_executable(synclab_learner $<$<NOT:$<BOOL:${SYNCLAB_UNITY_BUILD}>>:cli/learn
 target_link_libraries(synclab_learner PRIVATE synclab_tool_extras synclab_commands)
 set_target_properties(synclab_learner PROPERTIES OUTPUT_NAME synclab-learner)
 
-# A newcomer's first program and runtime also go without the extras. They serve `run`, whose sizes
-# are small, so they take the hot code less optimized, from one file with the PTX reader.
+# A newcomer's first program and runtime also go without the extras. They serve `run` for the first
+# week's labs, whose sizes are small, so they take the hot code less optimized, from one file with
+# the PTX reader.
 if(SYNCLAB_UNITY_BUILD)
   add_executable(synclab_starter EXCLUDE_FROM_ALL $<TARGET_OBJECTS:synclab_tools_bundle>)
   target_link_libraries(synclab_starter PRIVATE synclab_commands)

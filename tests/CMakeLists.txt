@@ -15,7 +15,7 @@ endforeach()
 # A test that prints this was not run, and CTest lists it as skipped.
 set(skip_marker "test skipped:")
 
-# No lab uses half types, and <cuda/atomic> compiles a sixth faster without them.
+# For programs that use no half types: <cuda/atomic> compiles a sixth faster without them.
 set(no_half_types -DCCCL_DISABLE_FP16_SUPPORT)
 
 add_library(synclab_test_support STATIC support/support.cpp support/labs.cpp support/quotes.cpp
@@ -46,6 +46,12 @@ target_link_libraries(synclab_test_headers PUBLIC synclab_test_support Catch2::C
 target_precompile_headers(synclab_test_headers PRIVATE support/catch.hpp <nlohmann/json.hpp>
                           <fmt/format.h> "${PROJECT_SOURCE_DIR}/common/findings/protocol.hpp")
 
+# The course's tests compile alike, and so share the cache.
+set(course_environment "NVCC_APPEND_FLAGS=")
+if(SYNCLAB_WARNINGS_AS_ERRORS)
+  string(APPEND course_environment "-Werror=all-warnings -Xcompiler=-Wall,-Wextra,-Werror")
+endif()
+set(course_properties ENVIRONMENT "${course_environment}")
 set(unit_properties ENVIRONMENT "NVCC_APPEND_FLAGS=${no_half_types}")
 
 # The files of a group become one program, tests/test-GROUP in the build folder. Those whose names begin

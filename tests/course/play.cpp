@@ -14,7 +14,6 @@ using Words = std::vector<std::string>;
 // Compiled as the course's other tests compile it, with all its answers, so that they share the
 // cache.
 RunOptions as_in_the_course(const std::string& lab, const std::string& answer = "") {
-  setenv("NVCC_APPEND_FLAGS", SYNCLAB_COURSE_FLAGS, 1);
   return {.environment = environment_for(find_lab(lab), answer)};
 }
 

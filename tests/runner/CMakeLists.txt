@@ -4,15 +4,6 @@ target_precompile_headers(test-runner REUSE_FROM synclab_test_headers)
 set_target_properties(test-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 add_dependencies(test-runner synclab_cli)
 
-# The course's tests compile alike, and so share the cache.
-set(course_flags ${no_half_types})
-if(SYNCLAB_WARNINGS_AS_ERRORS)
-  string(APPEND course_flags " -Werror=all-warnings -Xcompiler=-Wall,-Wextra,-Werror")
-endif()
-target_compile_definitions(test-course PRIVATE SYNCLAB_COURSE_FLAGS="${course_flags}")
-set(course_environment "NVCC_APPEND_FLAGS=${course_flags}")
-set(course_environment "${course_environment}" PARENT_SCOPE)
-
 # Adds a test of the given kind for each file that `pattern` matches, with the labels that follow.
 function(synclab_test_files kind pattern group)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"

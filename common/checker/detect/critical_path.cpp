@@ -21,6 +21,16 @@ std::optional<PathPart::Kind> kind_of_work(const Task& task) {
 
 }  // namespace
 
+std::unique_ptr<PathObserver> model_critical_path(const Names& names, KernelLimits& limits,
+                                                  const Measures& measures) {
+  return std::make_unique<CriticalPath>(names, limits, measures);
+}
+
+void CriticalPath::add_to(ScheduleResult& result) const {
+  result.measures["critical_path_us"] = longest_.nanoseconds / 1000;
+  result.critical_path = steps_.parts(longest_, names_);
+}
+
 void CriticalPath::begin() {
   host_.join(longest_);
   awaited_ = {};

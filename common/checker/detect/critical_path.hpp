@@ -14,21 +14,19 @@
 #include <unordered_map>
 #include <vector>
 
-#include "checker/detect/measures.hpp"
+#include "checker/detect/path_observer.hpp"
 #include "checker/detect/word_paths.hpp"
 
 namespace synclab::checker {
 
-class CriticalPath final : public Observer {
+class CriticalPath final : public PathObserver {
  public:
   CriticalPath(const Names& names, KernelLimits& limits, const Measures& measures)
       : names_(names), limits_(limits), measures_(measures) {}
 
-  // What is measured from now on follows all that was measured before.
-  void begin();
-  void host_launch_refused();
-  [[nodiscard]] double nanoseconds() const { return longest_.nanoseconds; }
-  [[nodiscard]] std::vector<PathPart> parts() const { return steps_.parts(longest_, names_); }
+  void begin() override;
+  void host_launch_refused() override;
+  void add_to(ScheduleResult& result) const override;
 
   // In critical_path.cpp
   void task_submitted(const Task& task, const Block* block, const Thread* thread) override;

@@ -7,10 +7,10 @@
 #include <map>
 #include <utility>
 
-#include "checker/detect/critical_path.hpp"
 #include "checker/detect/grid_barriers.hpp"
 #include "checker/detect/measures.hpp"
 #include "checker/detect/misuses.hpp"
+#include "checker/detect/path_observer.hpp"
 #include "checker/detect/race_detector.hpp"
 #include "checker/detect/sync_sites.hpp"
 #include "checker/detect/timeline_observer.hpp"
@@ -87,7 +87,8 @@ struct VirtualDevice::Parts {
     if (seed == fair_seed) {
       observers.add(measures);
       observers.add(grid_barriers);
-      observers.add(critical_path);
+      critical_path = model_critical_path(machine.names, machine.limits, measures);
+      if (critical_path) observers.add(*critical_path);
       if (request.find_sync_sites) observers.add_for_accesses(sync_sites);
     }
     if (request.timeline) {
@@ -159,11 +160,11 @@ struct VirtualDevice::Parts {
       services.program != nullptr ? std::move(*services.program) : read_program(request),
       read_compiler_output(request.resource_usage_file), request, services.calls_to};
   DeviceLibrary library{machine.executor, machine.observers, machine.limits.device_heap_bytes};
-  ChildLaunches child_launches{machine.executor, machine.tasks, machine.limits, machine.observers,
-                               [this](const Refusal& refusal, const Thread& thread) {
-                                 note_refusal(refusal,
-                                              [&] { return machine.names.location(thread); });
-                               }};
+  const std::shared_ptr<ChildLaunches> child_launches =
+      allow_child_launches(machine.executor, machine.tasks, machine.limits, machine.observers,
+                           [this](const Refusal& refusal, const Thread& thread) {
+                             note_refusal(refusal, [&] { return machine.names.location(thread); });
+                           });
 
   HappensBefore order;
   std::unique_ptr<TimelineObserver> timeline;
@@ -183,7 +184,7 @@ struct VirtualDevice::Parts {
   HostSide host{machine, order, memory_model, race_detector, findings};
   Measures measures{machine.limits};
   GridBarriers grid_barriers{order, measures};
-  CriticalPath critical_path{machine.names, machine.limits, measures};
+  std::unique_ptr<PathObserver> critical_path;
   SyncSites sync_sites;
   std::unique_ptr<PickFollower> picks;
   Chooser* chooser = seeded.get();
@@ -324,16 +325,17 @@ void VirtualDevice::free(Allocation& allocation, HostSite site) {
 }
 
 void VirtualDevice::note_refusal(const Refusal& refusal, HostSite site) {
-  parts_->critical_path.host_launch_refused();
+  if (parts_->critical_path) parts_->critical_path->host_launch_refused();
   parts_->note_refusal(refusal, [&] { return parts_->machine.names.location(site); });
 }
 
 void VirtualDevice::set_measuring(bool on) {
   parts_->measures.set_measuring(on);
   if (!schedule_is_fair()) return;
-  if (on) parts_->critical_path.begin();
   parts_->machine.observers.add_for_accesses(parts_->measures);
-  parts_->machine.observers.add_for_accesses(parts_->critical_path);
+  if (!parts_->critical_path) return;
+  if (on) parts_->critical_path->begin();
+  parts_->machine.observers.add_for_accesses(*parts_->critical_path);
 }
 
 void VirtualDevice::count_host_synchronization() { parts_->measures.count_host_synchronization(); }
@@ -375,8 +377,7 @@ ScheduleResult VirtualDevice::result(const std::optional<Finding>& stop) {
   if (schedule_is_fair()) {
     result.measures = parts_->measures.values();
     result.measures["grid_barriers"] = parts_->grid_barriers.count();
-    result.measures["critical_path_us"] = parts_->critical_path.nanoseconds() / 1000;
-    result.critical_path = parts_->critical_path.parts();
+    if (parts_->critical_path) parts_->critical_path->add_to(result);
     result.sync_sites = parts_->sync_sites.sites();
   }
   for (auto* list : {&result.findings, &result.warnings, &result.refused_launches,

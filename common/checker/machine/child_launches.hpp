@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -50,5 +51,11 @@ class ChildLaunches {
   std::map<int, std::string> error_names_;
   std::map<std::string, Address> texts_;
 };
+
+// Null in a runtime that lacks them, where a launch from a kernel is an unsupported call.
+std::shared_ptr<ChildLaunches> allow_child_launches(Executor& executor, TaskGraph& tasks,
+                                                    KernelLimits& limits,
+                                                    const Observers& observers,
+                                                    ChildLaunches::OnRefusal on_refusal);
 
 }  // namespace synclab::checker
