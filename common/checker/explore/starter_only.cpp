@@ -33,7 +33,7 @@ namespace synclab::checker {
 // No lab of the first week launches a kernel from a kernel.
 [[gnu::weak]] std::shared_ptr<ChildLaunches> allow_child_launches(
     Executor& /*executor*/, TaskGraph& /*tasks*/, KernelLimits& /*limits*/,
-    const Observers& /*observers*/, ChildLaunches::OnRefusal /*on_refusal*/) {
+    const Observers& /*observers*/, const ChildLaunches::OnRefusal& /*on_refusal*/) {
   return nullptr;
 }
 

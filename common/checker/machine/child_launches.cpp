@@ -30,8 +30,8 @@ constexpr std::array required_flags{RequiredFlag{"Stream", 1, "cudaStreamNonBloc
 std::shared_ptr<ChildLaunches> allow_child_launches(Executor& executor, TaskGraph& tasks,
                                                     KernelLimits& limits,
                                                     const Observers& observers,
-                                                    ChildLaunches::OnRefusal on_refusal) {
-  return std::make_shared<ChildLaunches>(executor, tasks, limits, observers, std::move(on_refusal));
+                                                    const ChildLaunches::OnRefusal& on_refusal) {
+  return std::make_shared<ChildLaunches>(executor, tasks, limits, observers, on_refusal);
 }
 
 ChildLaunches::ChildLaunches(Executor& executor, TaskGraph& tasks, KernelLimits& limits,

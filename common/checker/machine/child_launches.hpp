@@ -56,6 +56,6 @@ class ChildLaunches {
 std::shared_ptr<ChildLaunches> allow_child_launches(Executor& executor, TaskGraph& tasks,
                                                     KernelLimits& limits,
                                                     const Observers& observers,
-                                                    ChildLaunches::OnRefusal on_refusal);
+                                                    const ChildLaunches::OnRefusal& on_refusal);
 
 }  // namespace synclab::checker
