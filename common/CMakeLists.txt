@@ -27,16 +27,17 @@ target_include_directories(synclab_libraries INTERFACE "${CMAKE_CURRENT_BINARY_D
 target_link_libraries(synclab_libraries INTERFACE synclab_host synclab_cuda_headers
                       nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
-# The slowest come first, so that no core is left waiting at the end.
-synclab_add_bundle(device USES base)
+# Ninja starts them in this order. The slow ones come early, so that no core is left waiting at the
+# end, but two do not start together: on a virtual machine, their joint peak of memory costs seconds.
 synclab_add_bundle(starter USES device)
+synclab_add_bundle(cudart USES device)
+synclab_add_bundle(device USES base)
 synclab_add_bundle(tools USES base)
 synclab_add_bundle(hot OPTIMIZED USES device)
 synclab_add_bundle(on_demand USES tools)
 synclab_add_bundle(tool_extras USES tools)
 synclab_add_bundle(device_extras USES device)
 synclab_add_bundle(ptx)
-synclab_add_bundle(cudart USES device)
 synclab_add_bundle(cudart_extras USES cudart)
 synclab_add_bundle(base)
 
