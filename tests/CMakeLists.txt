@@ -92,6 +92,7 @@ add_dependencies(unit-tests synclab_mock_driver synclab_mock_forking synclab_lea
 
 if(TARGET synclab_starter)
   add_dependencies(course-tests synclab_starter synclab_starter_runtime)
+  add_dependencies(unit-tests synclab_starter_runtime)
 endif()
 
 find_program(SYNCLAB_PYTHON python3)

@@ -182,8 +182,9 @@ std::string without_comments(const std::string& source) {
 VirtualProgram compile_for_checker(const Paths& paths, const Compiler& compiler,
                                    const Sources& sources) {
   Strings flags = compile_flags();
-  flags.insert(flags.end(),
-               {instrumentation, wrapping_flag(), join(link_flags(sources.flags), " ")});
+  // A call that the runtime lacks is linked to a stub, so each runtime has entries of its own.
+  flags.insert(flags.end(), {instrumentation, wrapping_flag(), join(link_flags(sources.flags), " "),
+                             paths.libraries / runtime_library});
   const fs::path entry =
       compiler.cache.get(recipe_for(compiler, sources, flags), [&](const fs::path& folder) {
         require_matching_toolkit(compiler.toolkit);

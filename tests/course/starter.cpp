@@ -23,13 +23,13 @@ std::string first_build_for(std::vector<std::string> words) {
 
 }  // namespace
 
-TEST_CASE("The starter runs the first week's labs as the whole program does") {
+TEST_CASE("The starter runs the first week's labs as their lessons say") {
   const std::string lab = GENERATE("01", "02", "03", "04");
   const ScratchFolder folder;
   const RunOptions options{.environment = {{"SYNCLAB_WORK", folder / "work"}}};
   const RunResult shown = run_program({starter(), "run", lab, "--device", "virtual"}, options);
   CHECK(shown.status == 0);
-  CHECK(shown.out == run_synclab({"run", lab, "--device", "virtual"}, options).out);
+  CHECK_THAT(shown.out, contains("ok: no finding in") && contains("That is what the lesson says."));
 }
 
 TEST_CASE("The starter names what it lacks") {

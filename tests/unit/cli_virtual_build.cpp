@@ -135,6 +135,22 @@ TEST_CASE_METHOD(Project, "an answer that needs libcu++'s half types gets them")
   CHECK_THAT(result.out, contains("status 7"));
 }
 
+TEST_CASE_METHOD(Project, "a program linked to a smaller runtime is not reused with the whole") {
+  write_file(folder / "x.cu",
+             "int main() { cudaGraph_t graph; return cudaGraphCreate(&graph, 0); }");
+  const Compiler compiler{.toolkit = find_toolkit(), .cache = BuildCache(folder / "cache")};
+  const Sources sources{.files = {folder / "x.cu"}};
+  const auto has_stub = [&](const std::filesystem::path& libraries) {
+    const VirtualProgram program = compile_for_checker({.libraries = libraries}, compiler, sources);
+    const RunResult defined = run_program({"nm", "--defined-only", program.executable});
+    return defined.out.find(" cudaGraphCreate\n") != std::string::npos;
+  };
+  if (!std::filesystem::exists(build_dir() / "lib/starter"))
+    skip("only a unity build has a starter");
+  CHECK(has_stub(build_dir() / "lib/starter"));
+  CHECK_FALSE(has_stub(build_dir() / "lib"));
+}
+
 TEST_CASE_METHOD(Project, "a compiler that is short of memory is not a compile error") {
   write_file(folder / "x.cu", "int main() {}\n");
   const RunResult result = run_program(
