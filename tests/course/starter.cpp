@@ -23,13 +23,13 @@ std::string first_build_for(std::vector<std::string> words) {
 
 }  // namespace
 
-TEST_CASE("The starter runs the first week's labs as their lessons say") {
-  const std::string lab = GENERATE("01", "02", "03", "04");
+// tests/package/from_scratch.sh runs the rest of the first week.
+TEST_CASE("The starter runs the first lab") {
   const ScratchFolder folder;
   const RunOptions options{.environment = {{"SYNCLAB_WORK", folder / "work"}}};
-  const RunResult shown = run_program({starter(), "run", lab, "--device", "virtual"}, options);
+  const RunResult shown = run_program({starter(), "run", "01", "--device", "virtual"}, options);
   CHECK(shown.status == 0);
-  CHECK_THAT(shown.out, contains("ok: no finding in") && contains("That is what the lesson says."));
+  CHECK_THAT(shown.out, contains("deadlock: 32 blocks wait") && contains("ok: no finding in 16"));
 }
 
 TEST_CASE("The starter names what it lacks") {

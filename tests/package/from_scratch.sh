@@ -20,6 +20,8 @@ git clone -q "file://$root" clone
 git -C clone checkout -q "$commit"
 clone/synclab run 01
 say "the clone ran lab 01 after $SECONDS s"
+for lab in 02 03 04; do clone/synclab run $lab --device virtual; done
+[[ ! -e clone/build/bin/synclab-learner ]] || die "the starter did not serve the first week's labs"
 clone/synclab check clone/tests/search/primitives/split_sum.cu --exhaustive
 say "it built check and the search on their first use"
 
