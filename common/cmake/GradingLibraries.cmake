@@ -19,5 +19,12 @@ foreach(name archive csv)
     list(APPEND SYNCLAB_MISSING_GRADING_LIBRARIES lib${name})
   endif()
 endforeach()
+
+# conda-forge's libarchive brings GNU libiconv, whose header hides glibc's and renames the calls.
+find_library(LIBICONV_LIBRARY iconv)
+if(LIBICONV_LIBRARY)
+  target_link_libraries(synclab_grading_libraries INTERFACE "${LIBICONV_LIBRARY}")
+endif()
+
 list(JOIN SYNCLAB_MISSING_GRADING_LIBRARIES "\n" lines)
 file(WRITE "${PROJECT_BINARY_DIR}/missing-for-grading" "${lines}")
