@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <getopt.h>
 
-#include <algorithm>
 #include <charconv>
 
 #include "support/error.hpp"
@@ -46,10 +45,6 @@ bool parse_switch(const std::string& name, const std::string& text) {
   refuse_value(name, "true or false", text);
 }
 
-bool has_word(const std::vector<std::string>& words, const std::string& word) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 }  // namespace
 
 void Arguments::flag(const std::string& name, bool& target, const std::string& help) {
@@ -79,7 +74,7 @@ void Arguments::list(const std::string& name, std::vector<std::string>& target,
 void Arguments::choice(const std::string& name, std::string& target,
                        const std::vector<std::string>& choices, const std::string& help) {
   const auto store = [name, choices, &target](const std::string& text) {
-    if (!has_word(choices, text)) refuse_value(name, join(choices, " or "), text);
+    if (!is_listed(choices, text)) refuse_value(name, join(choices, " or "), text);
     target = text;
   };
   parameters_.push_back({name, join(choices, "|"), help, store});
@@ -162,7 +157,7 @@ std::vector<std::string> Arguments::read(std::span<char*> words) {
 
 bool Arguments::parse(std::span<char*> words) {
   const std::vector<std::string> left_over = read(words);
-  if (has_word(left_over, "--help") || has_word(left_over, "-h")) return false;
+  if (is_listed(left_over, "--help") || is_listed(left_over, "-h")) return false;
   if (!left_over.empty())
     refuse_call(fmt::format("{} does not take '{}'", words[0], left_over.front()));
 

@@ -29,8 +29,8 @@ class Arguments {
   // Everything after `--`.
   void rest(std::vector<std::string>& target) { rest_ = &target; }
 
-  // Fills the targets, or throws Error. `words` begin with the command's name. Returns false, and
-  // fills nothing, if they ask for help.
+  // Fills the targets, or throws Error. `words` begin with the command's name. Returns false if
+  // they ask for help.
   [[nodiscard]] bool parse(std::span<char*> words);
   [[nodiscard]] std::string help(const std::string& command) const;
 

@@ -11,10 +11,6 @@
 namespace synclab {
 namespace {
 
-bool is_listed(const std::vector<std::string>& words, std::string_view word) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 bool shows_stated_fault(const Lab& lab, const Report& report) {
   return is_listed(lab.finding_kinds, verdict_word(report.verdict)) &&
          std::ranges::any_of(report.findings, [&](const Finding& finding) {

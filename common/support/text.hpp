@@ -10,6 +10,7 @@
 namespace synclab {
 
 bool contains(std::string_view text, std::string_view part);
+bool is_listed(const std::vector<std::string>& words, std::string_view word);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string lower_case(std::string text);  // of ASCII letters
 std::string_view trim(std::string_view text);
