@@ -38,10 +38,12 @@ long long parse_whole_number(const std::string& name, const std::string& text,
                       fmt::format("a whole number from {} to {}", range.least, range.most));
 }
 
+// Scripts may use any of these, as in --json=no.
 bool parse_switch(const std::string& name, const std::string& text) {
   const std::string word = lower_case(text);
-  if (word.empty() || word == "true" || word == "yes" || word == "on" || word == "1") return true;
-  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  if (is_listed({"", "true", "t", "yes", "y", "on", "enable", "+"}, word)) return true;
+  if (is_listed({"false", "f", "no", "n", "off", "disable", "-"}, word)) return false;
+  if (const std::optional<int> number = parse_integer(word)) return *number > 0;
   refuse_value(name, "true or false", text);
 }
 

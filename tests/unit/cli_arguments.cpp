@@ -45,6 +45,8 @@ TEST_CASE("A flag takes a value only after an equals sign") {
   CHECK(Parsed({"--json", "false"}).json);
   CHECK(Parsed({"--json", "--json=1"}).json);
   CHECK(!Parsed({"--json", "--json=False"}).json);
+  for (const std::string on : {"", "Y", "enable", "7"}) CHECK(Parsed({"--json=" + on}).json);
+  for (const std::string off : {"n", "disable", "0", "-1"}) CHECK(!Parsed({"--json=" + off}).json);
 }
 
 TEST_CASE("The words after two dashes are left as they are") {
